@@ -1,0 +1,26 @@
+#!/usr/bin/env node
+// The entry point. Compiling a bundle costs more than running it, so the commands that sit in front of an agent's work
+// keep V8's compiled form in the home folder's cache. V8 itself rejects a cache made by another version of Node.
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Script } from 'node:vm';
+import { rungsHome } from '../ledger/home.ts';
+
+const [command = '', ...rest] = process.argv.slice(2);
+const file = join(__dirname, command === 'hook' ? 'hook.cjs' : 'cli.cjs');
+const profile = { hook: rest.join('-').replace(/[^\w-]/g, ''), guard: 'guard', status: 'status' }[command];
+const folder = join(rungsHome(process.env), 'cache');
+const cache = profile && existsSync(folder) ? join(folder, `code-${process.env.BUILD_ID}-${profile}`) : undefined;
+
+const cachedData = cache && existsSync(cache) ? readFileSync(cache) : undefined;
+const script = new Script(readFileSync(file, 'latin1'), { filename: file, cachedData });
+if (cache && script.cachedDataRejected !== false) {
+  process.once('exit', () => {
+    try {
+      require(join(__dirname, 'atomic.cjs')).sync(cache, script.createCachedData(), { mode: 0o600 });
+    } catch {
+      // The home folder is read-only inside a client's sandbox. The cache only saves time.
+    }
+  });
+}
+script.runInThisContext()(require, __dirname, file);

@@ -1,0 +1,66 @@
+// The shape of tiers.yaml. Loaded only when a table has changed; everything else imports its type from table.ts.
+import picomatch from 'picomatch/posix';
+import * as z from 'zod/mini';
+import { shellSettings } from '../shell/schema.ts';
+import { amount, choice, count, flag, list, named, pattern, section, text, word } from './lenient.ts';
+import { MODES, perClient } from './table.ts';
+
+/** Globs become the source of one regular expression, so that no hook loads a glob library. */
+const globs = () =>
+  z.pipe(
+    list(text()),
+    z.transform((all) => all.map((glob) => picomatch.makeRe(widen(glob), { dot: true }).source).join('|') || '(?!)'),
+  );
+
+/** As in .gitignore: a bare name matches at any depth, and a folder matches what is in it. */
+function widen(glob: string): string {
+  const path = glob.replace(/\/$/, '');
+  const anchored = path.includes('/') ? path.replace(/^\.?\//, '') : `**/${path}`;
+  return anchored.endsWith('**') ? anchored : `${anchored}{,/**}`;
+}
+
+const pick = { ...perClient(() => z.optional(word())), effort: z.optional(word()) };
+const role = () => section({ match: list(pattern()), ...pick, rungs: named(section(pick)) });
+
+const rung = section({
+  ...pick,
+  review_usd: amount(),
+  review_only: z._default(flag(), false),
+  needs_grant: z._default(flag(), false),
+});
+
+const rungs = z.pipe(
+  named(rung),
+  z.transform((all) => Object.entries(all).map(([name, rest]) => ({ name, ...rest }))),
+);
+
+export const tableSchema = section({
+  mode: choice(MODES),
+  rungs,
+  failures_per_rung: count(1),
+  max_failed_rounds: count(1),
+  stalled_rounds: count(),
+  stall_similarity: amount().check(z.refine((value) => value <= 1, 'must be between 0 and 1')),
+  stale_after_claims: count(1),
+  baseline_climbs: count(),
+  idle_hours: amount(),
+  grant_hours: amount(),
+  limits: section({
+    max_rung_climbs: z.optional(count()),
+    max_review_launches: z.optional(count()),
+    max_total_review_usd: z.optional(amount()),
+    max_task_usd: z.optional(amount()),
+    max_live_agents: z.optional(count()),
+    max_depth: z.optional(count()),
+  }),
+  briefing: section({ enabled: flag(), failures: count(1), max_chars: count(500) }),
+  roles: section({ write: role(), review: role(), read: role() }),
+  models: section(perClient(() => section({ provider: pattern(), families: named(pattern()), cheaper: list(word()) }))),
+  efforts: list(word()),
+  test_files: globs(),
+  guard: section({ ignore: globs(), litter: globs() }),
+  logs: section({ max_mb: amount(0.01), max_total_mb: amount(1), max_days: amount() }),
+  ...shellSettings,
+});
+
+export type Table = z.infer<typeof tableSchema>;

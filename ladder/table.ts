@@ -1,0 +1,12 @@
+export type { Table } from './schema.ts';
+
+export const CLIENTS = ['claude', 'codex'] as const;
+export const MODES = ['warn', 'enforce'] as const;
+export const ROLES = ['write', 'review', 'read'] as const;
+
+export type ClientName = (typeof CLIENTS)[number];
+export type Mode = (typeof MODES)[number];
+export type Role = (typeof ROLES)[number];
+
+export const perClient = <T>(make: (client: ClientName) => T) =>
+  Object.fromEntries(CLIENTS.map((client) => [client, make(client)])) as Record<ClientName, T>;

@@ -1,0 +1,92 @@
+# The shipped table. Do not edit it: put only what you want to change in ~/.rungs/tiers.yaml, or in a project's
+# .rungs/tiers.yaml. Maps merge, lists replace, and `null` removes an entry. `rungs tiers` shows the result.
+
+# warn changes no spawn and tells you what enforce would have done. Switch with `rungs mode enforce`.
+mode: warn
+
+# Cheapest first. `review_usd` is what one review on the rung reserves.
+rungs:
+  R0: { claude: sonnet, codex: gpt-6.1-terra, effort: medium, review_usd: 5 }
+  R1: { claude: opus, codex: gpt-6.2-sol, effort: medium, review_usd: 5 }
+  R2: { claude: opus, codex: gpt-6.2-sol, effort: high, review_usd: 8 }
+  R3: { claude: opus, codex: gpt-6.2-sol, effort: xhigh, review_usd: 12 }
+  R4: { claude: opus, codex: gpt-6.2-sol, effort: max, review_usd: 20, review_only: true }
+  R5: { claude: fable, codex: gpt-6.2-astra, effort: medium, review_usd: 30, needs_grant: true }
+  R6: { claude: fable, codex: gpt-6.2-astra, effort: high, review_usd: 30, needs_grant: true, review_only: true }
+
+# A task climbs one writing rung after any of these.
+failures_per_rung: 2 # failures of one check in a row that share a finding
+max_failed_rounds: 4 # failures on one rung, whatever the findings
+stalled_rounds: 3 # INCOMPLETE verdicts in a row that name the same gap; 0 turns this off
+
+stall_similarity: 0.85 # how alike two gaps must be: Dice similarity of their words
+stale_after_claims: 3 # a finding that nobody checks again within this many claims is closed
+baseline_climbs: 1 # how far a test that was red before the work began may lift a branch's task
+idle_hours: 12 # a branch's task starts afresh after this long without a receipt
+grant_hours: 12 # how long a person's approval lasts
+
+# Past one of the first four, a person must approve. `null` lifts a limit.
+limits:
+  max_rung_climbs: 3
+  max_review_launches: 8 # since the last ACCEPT
+  max_total_review_usd: 60
+  max_task_usd: null
+  max_live_agents: 12
+  max_depth: 2
+
+# What a sub-agent is told about earlier failures when it starts.
+briefing:
+  enabled: true
+  failures: 3
+  max_chars: 12000
+
+# `match` holds regular expressions for the agent type or Codex task name, in lower case with its words parted by
+# spaces. The first role that matches wins, in the order write, review, read; a spawn that matches none writes.
+# A role may also set `claude`, `codex` and `effort`: for one rung under `rungs`, or for the rungs that leave them out.
+roles:
+  write:
+    match: ['^(fix|address|apply|implement|resolve|add|write|update|refactor|handle)\b', '\b(fixer|implementer)$']
+  review:
+    match: ['\breviewer\b', '^(re ?)?review\b', '\breview( \d+)?$']
+  read:
+    match: ['^(explore|plan|research|investigate)\b', '\b(explorer|planner|researcher)\b', "^claude code guide$"]
+
+# How a model's name finds its rung: regular expressions, in any letter case. A parent whose model does not match
+# `provider` is left alone. Claude Code's families are named after the aliases that its Agent tool takes.
+models:
+  claude:
+    provider: claude|anthropic|haiku|sonnet|opus|fable
+    families: { haiku: haiku, sonnet: sonnet, opus: opus, fable: fable }
+    cheaper: [haiku] # than the lowest rung
+  codex:
+    provider: (^|[/.])(gpt-\d|o\d|codex)
+    families: { luna: \bluna\b, terra: \bterra\b, sol: \bsol\b, astra: \bastra\b }
+    cheaper: [luna]
+efforts: [none, minimal, low, medium, high, xhigh, max, ultra, persistent]
+
+# A writer that changes only these files makes no claim: a red test may be its whole purpose.
+test_files:
+  - "**/{test,tests,__tests__,spec,testdata,__snapshots__}/**"
+  - "**/*.{test,spec}.*"
+  - "**/*_{test,spec}.*"
+  - "**/{test_*.py,conftest.py,tests.py,test.js,test.mjs,test.cjs,test.ts}"
+
+guard:
+  # Paths that are never input to a run, tracked or not.
+  ignore: []
+  # What tools leave behind: not input while git does not track it.
+  litter:
+    - "**/{__pycache__,.pytest_cache,.mypy_cache,.ruff_cache,.hypothesis,.tox,.nyc_output,htmlcov,node_modules}/**"
+    - "**/{*.pyc,.coverage,.coverage.*,coverage.xml,coverage.out,*.tsbuildinfo,.eslintcache,.DS_Store}"
+    - "coverage/**"
+    - "**/coverage/{tmp/**,lcov*,lcov-report/**,coverage-*.json,clover.xml,*.html}"
+    - ".claude/{worktrees/**,settings.local.json}"
+
+# Output and reports are kept in private logs.
+logs:
+  max_mb: 4 # for each; a longer one keeps its start and its end
+  max_total_mb: 200
+  max_days: 14
+
+# The plain commands that count as test runs.
+checks: {}
