@@ -13,7 +13,7 @@ const folder = join(rungsHome(process.env), 'cache');
 const cache = profile && existsSync(folder) ? join(folder, `code-${process.env.BUILD_ID}-${profile}`) : undefined;
 
 const cachedData = cache && existsSync(cache) ? readFileSync(cache) : undefined;
-const script = new Script(readFileSync(file, 'latin1'), { filename: file, cachedData });
+const script = new Script(readFileSync(file, 'utf8'), { filename: file, cachedData });
 if (cache && script.cachedDataRejected !== false) {
   process.once('exit', () => {
     try {
