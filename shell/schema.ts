@@ -1,6 +1,45 @@
-import { list, named, section, text } from '../ladder/lenient.ts';
+import * as z from 'zod/mini';
+import { choice, count, flag, list, named, section, text } from '../ladder/lenient.ts';
+
+/** Flags, as a list or parted by spaces. */
+const flags = () =>
+  z.pipe(
+    list(text()),
+    z.transform((all) => all.flatMap((item) => item.split(/\s+/))),
+  );
+
+const syntax = {
+  commands: list(text()),
+  values: flags(),
+  folder: flags(),
+  workspaces: flags(),
+  inert: flags(),
+  single_dash: z._default(flag(), false),
+};
+
+const runner = section({
+  ...syntax,
+  filters: flags(),
+  operands: z._default(choice(['paths', 'names', 'modules', 'packages', 'goals']), 'paths'),
+  forwards: z.optional(choice(['operands', 'all'])),
+});
+
+const wrapper = section({
+  ...syntax,
+  runs: z._default(choice(['command', 'line', 'shell', 'xargs', 'find']), 'command'),
+  line: flags(),
+  unset: flags(),
+  skip: z._default(count(), 0),
+  exit: z._default(choice(['same', 'zero', 'other']), 'same'),
+});
+
+export type Runner = z.infer<typeof runner>;
+export type Wrapper = z.infer<typeof wrapper>;
 
 /** The table's keys that say how to read a shell line. */
-export const shellSettings = {
-  checks: named(section({ commands: list(text()) })),
-};
+export const shellSettings = { checks: named(runner), wrappers: named(wrapper) };
+
+export interface ShellTable {
+  checks: Record<string, Runner>;
+  wrappers: Record<string, Wrapper>;
+}
