@@ -1,11 +1,33 @@
+import stripAnsi from 'strip-ansi';
+import { readJest } from './jest.ts';
+import { readNode } from './node.ts';
+import { readPytest } from './pytest.ts';
 import type { Reader, Report } from './report.ts';
+import { readVitest } from './vitest.ts';
 
 export type { Failure, Report } from './report.ts';
 
-const READERS: Reader[] = [];
+const READERS: Reader[] = [readNode, readVitest, readJest, readPytest];
 
-/** What the test runners say in a command's output, or in its tail. Several runs add up. */
+/** Bounds the work of every pattern, whatever a test prints. */
+const MAX_LINE = 1000;
+
+/** What Turborepo and `pnpm -r` put before each line of a package's output. */
+const PACKAGE_PREFIX = /^[\w@./-]{1,100}[: ]test[\w:-]{0,40}:(?: |$)/;
+
+/**
+ * What the test runners say in a command's output, or in its tail. Several runs add up. Undefined if there is no
+ * summary and no named failure, or if so much of a summary is cut off that it could hide a failure.
+ */
 export function readReport(output: string): Report | undefined {
-  const lines = output.split(/\r?\n/);
-  return READERS.map((read) => read(lines)).find(Boolean);
+  const lines = output
+    .split(/\r?\n|\r/)
+    .map((line) => stripAnsi(line.slice(0, MAX_LINE)).replace(PACKAGE_PREFIX, '').trimEnd());
+  const reports = READERS.flatMap((read) => read(lines) ?? []);
+  if (reports.length === 0) return undefined;
+  return reports.reduce((a, b) => ({
+    passed: a.passed + b.passed,
+    failed: a.failed + b.failed,
+    failures: a.failures.concat(b.failures),
+  }));
 }

@@ -15,3 +15,47 @@ export interface Report {
 
 /** Reads one runner's output, given as lines without colour. Undefined if none of it is that runner's. */
 export type Reader = (lines: string[]) => Report | undefined;
+
+const MAX_DETAIL = 500;
+export const MAX_DETAIL_LINES = 30;
+
+/** The message that starts at a line, up to the first line that `ends` it. */
+export function detailAt(lines: string[], start: number, ends: (line: string) => boolean): string | undefined {
+  const near = lines.slice(start, start + MAX_DETAIL_LINES);
+  const end = near.findIndex(ends);
+  return detailOf(end < 0 ? near : near.slice(0, end));
+}
+
+export function detailOf(lines: string[]): string | undefined {
+  const text = lines.map((line) => line.trim()).filter(Boolean);
+  return text.join('\n').slice(0, MAX_DETAIL) || undefined;
+}
+
+/** The number before a word, as in `3 failed, 2 passed`. */
+function countOf(summary: string, word: string): number {
+  return Number(new RegExp(`(?:^|\\s)(\\d+) ${word}`).exec(summary)?.[1] ?? 0);
+}
+
+/** What follows a label on each line that starts with it. */
+export function labelled(lines: string[], label: RegExp): string[] {
+  return lines.filter((line) => label.test(line)).map((line) => line.replace(label, ''));
+}
+
+export const total = (summaries: string[], word: string): number =>
+  summaries.reduce((sum, summary) => sum + countOf(summary, word), 0);
+
+/** Runners list a failure again in a recap, or once for each of its errors. */
+export function distinct(failures: Failure[]): Failure[] {
+  const first = new Map<string, Failure>();
+  for (const failure of failures) {
+    const key = `${failure.file}\0${failure.name}`;
+    if (!first.has(key)) first.set(key, failure);
+  }
+  return [...first.values()];
+}
+
+/** `whole` says that every line of the summary is there. Without it, only red can be believed. */
+export function reportOf({ passed, failed, failures }: Report, whole: boolean): Report | undefined {
+  const report = { passed, failed: Math.max(failed, failures.length), failures };
+  return whole || report.failed > 0 ? report : undefined;
+}

@@ -1,0 +1,38 @@
+import { detailAt, distinct, type Failure, labelled, type Reader, reportOf, total } from './report.ts';
+
+export const readJest: Reader = (lines) => {
+  const files = labelled(lines, /^Test Suites: +(?=\d)/);
+  const tests = labelled(lines, /^Tests: +(?=\d.* total$)/);
+  const failures = distinct(failuresIn(lines, tests.length > 0));
+  const unloaded = failures.filter(({ name, file }) => name === file).length;
+  const failed = Math.max(total(tests, 'failed') + unloaded, total(files, 'failed'));
+  const whole =
+    (files.length > 0 && tests.length > 0) || lines.some((line) => line.startsWith('No tests found, exiting'));
+  return reportOf({ passed: total(tests, 'passed'), failed, failures }, whole);
+};
+
+/** The code frame, the stack, or whatever comes next. */
+const AFTER_MESSAGE = /^(\S| FAIL | PASS | {2}● | +(> )?\d+ \|| +at )/;
+
+function failuresIn(lines: string[], summarised: boolean): Failure[] {
+  const failures: Failure[] = [];
+  let file: string | undefined;
+  /** Other programs print bullets too, and so does jest under a file that passed. */
+  let failing = summarised;
+  for (const [at, line] of lines.entries()) {
+    const heading = /^ ?(PASS|FAIL) /.exec(line);
+    if (heading) {
+      failing = heading[1] === 'FAIL';
+      file = line
+        .replace(/ \([\d.]+ m?s[^()]*\)$/, '')
+        .split(' ')
+        .at(-1);
+    }
+    if (line.startsWith('Test Suites: ')) failing = false;
+    const title = /^ {2}● (\S.*)/.exec(line)?.[1];
+    if (!failing || !title || title === 'Console') continue;
+    const name = title === 'Test suite failed to run' ? file : title.replaceAll(' › ', ' > ');
+    if (name) failures.push({ name, file, detail: detailAt(lines, at + 1, (next) => AFTER_MESSAGE.test(next)) });
+  }
+  return failures;
+}
