@@ -1,0 +1,124 @@
+import { createInterface } from 'node:readline/promises';
+import { apply, type Change, checkWritable, planInstall, planUninstall } from '../install/change.ts';
+import { SCOPES } from '../install/client.ts';
+import { rungsCommand } from '../install/command.ts';
+import { movedHooks } from '../install/entries.ts';
+import { readOrigins } from '../install/origin.ts';
+import { installRuntime } from '../install/runtime.ts';
+import type { Host } from '../install/scripts.ts';
+import { installedClients, SETTINGS, siteOf } from '../install/sites.ts';
+import { Refusal } from '../ladder/refusal.ts';
+import { CLIENTS, MODES } from '../ladder/table.ts';
+import { readYaml } from '../ladder/yaml.ts';
+import { readText } from '../ledger/files.ts';
+import { rungsHome } from '../ledger/home.ts';
+import { setMode } from '../ledger/mode.ts';
+import { homeTable, loadTable } from '../ledger/tables.ts';
+
+export interface InstallOptions {
+  client?: string;
+  scope?: string;
+  mode?: string;
+  yes?: boolean;
+  dryRun?: boolean;
+}
+
+export async function install(options: InstallOptions): Promise<void> {
+  const { env, host, name, scope = 'user' } = read(options);
+  const { home } = host;
+  const mode = oneOf('--mode', MODES, options.mode);
+  const names = name ? [name] : installedClients(env);
+  if (names.length === 0) {
+    throw new Refusal(
+      'Found neither Claude Code nor Codex. Install one, or name it with --client claude or --client codex.',
+    );
+  }
+  const changes = names.map((each) => planInstall(siteOf(host, each, scope, env, process.cwd())));
+  // A table that cannot take the mode is refused before anything changes.
+  if (mode) readYaml({ file: homeTable(home), text: readText(homeTable(home)) ?? '' });
+
+  for (const change of changes) console.log(describe(change));
+  console.log(`Rungs itself is copied to ${home}.`);
+  if (mode) console.log(`The mode is set to ${mode} in ${homeTable(home)}.`);
+  if (!(await agreed(options))) return;
+
+  changes.forEach(checkWritable);
+  installRuntime(host);
+  if (mode) await setMode(home, mode);
+  const { table, errors } = await loadTable({ home, env });
+  for (const change of changes) await apply(change);
+
+  const rungs = rungsCommand(home);
+  const advice = {
+    warn: `no spawn is changed, and Rungs tells you what it would have done. To let it choose the model, run \`${rungs} mode enforce\``,
+    enforce: `Rungs chooses each sub-agent's model. To have it only watch, run \`${rungs} mode warn\``,
+  };
+  console.log(`\nInstalled. The mode is ${table.mode}: ${advice[table.mode]}.`);
+  for (const error of errors) console.error(error);
+  for (const change of changes) console.log([change.client.nextStep(scope), ...moved(change)].join('\n'));
+}
+
+/** With no scope it clears every file that Rungs was installed in. */
+export async function uninstall(options: InstallOptions): Promise<void> {
+  const { env, host, name, scope } = read(options);
+  const here = CLIENTS.flatMap((each) =>
+    (scope ? [scope] : SCOPES).map((at) => siteOf(host, each, at, env, process.cwd())),
+  );
+  const recorded = scope ? [] : readOrigins(host.home).map((it) => ({ ...it, host, client: SETTINGS[it.name] }));
+  const sites = new Map([...here, ...recorded].map((site) => [site.file, site]));
+  const changes = [...sites.values()]
+    .filter((site) => !name || site.name === name)
+    .map(planUninstall)
+    .filter(({ before, after }) => before !== after);
+  if (changes.length === 0) return console.log('Rungs has no hooks to remove.');
+
+  for (const change of changes) console.log(describe(change));
+  if (!(await agreed(options))) return;
+  changes.forEach(checkWritable);
+  // Two of the files may be links to one, so each is read again.
+  for (const change of changes) await apply(planUninstall(change));
+  console.log(`\nUninstalled. The ledger and your table stay in ${host.home}; delete that folder to remove them.`);
+  for (const line of changes.flatMap(moved)) console.log(line);
+}
+
+function read({ client, scope }: InstallOptions) {
+  const { env, execPath: node, platform } = process;
+  const host: Host = { home: rungsHome(env), node, platform };
+  return { env, host, name: oneOf('--client', CLIENTS, client), scope: oneOf('--scope', SCOPES, scope) };
+}
+
+function oneOf<T extends string>(flag: string, values: readonly T[], given: string | undefined): T | undefined {
+  const value = values.find((each) => each === given?.trim().toLowerCase());
+  if (given !== undefined && !value) throw new Refusal(`${flag} must be ${values.join(' or ')}, not "${given}".`);
+  return value;
+}
+
+function describe({ kind, client, host, file, before, after }: Change): string {
+  const head = `${client.title}: ${file}`;
+  if (before === after) return `${head} is up to date.`;
+  if (after === undefined) return `${head} holds only Rungs' hooks, and is removed.`;
+  if (kind === 'uninstall') return `${head} loses Rungs' hooks, and keeps the rest.`;
+  const rows = client.entries.map(({ event, matcher = '', moment }) => {
+    const { command, args = [] } = client.run(host, moment);
+    return [`${event} ${matcher}`, [command, ...args].join(' ')] as const;
+  });
+  const width = Math.max(...rows.map(([when]) => when.length));
+  const title = `${head} ${before === undefined ? 'is created with' : 'keeps what it has, and gets'} these hooks:`;
+  return [title, ...rows.map(([when, line]) => `  + ${when.padEnd(width)}  ${line}`)].join('\n');
+}
+
+function moved(change: Change): string[] {
+  const { client, file, before = '', after = '' } = change;
+  const lines = client.whenMoved ? movedHooks(change, before, after) : [];
+  return lines.map((line) => `The hook \`${line}\` has moved up in ${file}. ${client.whenMoved}`);
+}
+
+async function agreed({ yes, dryRun }: InstallOptions): Promise<boolean> {
+  if (dryRun) console.log('This was a dry run: nothing was changed.');
+  if (dryRun || yes || !process.stdin.isTTY || !process.stdout.isTTY) return !dryRun;
+  const terminal = createInterface({ input: process.stdin, output: process.stdout });
+  const answer = await terminal.question('Go ahead? [y/N] ').catch(() => '');
+  terminal.close();
+  if (/^y(es)?$/i.test(answer.trim())) return true;
+  throw new Refusal('Nothing was changed.');
+}

@@ -1,0 +1,32 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import type { ClientSettings } from '../../install/client.ts';
+import { entryPath, hookPath } from '../../install/scripts.ts';
+
+export const claudeSettings: ClientSettings = {
+  title: 'Claude Code',
+  entries: [
+    { moment: 'spawn', event: 'PreToolUse', matcher: 'Agent|Task', timeout: 60 },
+    { moment: 'resume', event: 'PreToolUse', matcher: 'SendMessage', timeout: 60 },
+    { moment: 'shell', event: 'PreToolUse', matcher: 'Bash', timeout: 60 },
+    { moment: 'ran', event: 'PostToolUse', matcher: 'Bash', timeout: 60 },
+    { moment: 'ran', event: 'PostToolUseFailure', matcher: 'Bash', timeout: 60 },
+    { moment: 'after', event: 'PostToolUse', matcher: 'Agent|Task|ReportFindings|TaskStop', timeout: 60 },
+    { moment: 'after', event: 'PostToolUseFailure', matcher: 'Agent|Task', timeout: 60 },
+    { moment: 'start', event: 'SubagentStart', timeout: 60 },
+    { moment: 'stop', event: 'SubagentStop', timeout: 60 },
+    { moment: 'stop', event: 'StopFailure', timeout: 60 },
+    { moment: 'prompt', event: 'UserPromptSubmit', timeout: 30 },
+    { moment: 'session', event: 'SessionStart', timeout: 30 },
+    { moment: 'session', event: 'SessionEnd', timeout: 3 },
+    { moment: 'session', event: 'Stop', timeout: 30 },
+  ],
+  folder: (env) => resolve(env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude')),
+  files: { user: 'settings.json', project: '.claude/settings.local.json' },
+  // With `args` the client starts the program itself, so no shell reads the path.
+  run: ({ home, platform }, moment) =>
+    platform === 'win32'
+      ? { command: 'node', args: [entryPath(home), 'hook', 'claude', moment] }
+      : { command: hookPath(home), args: ['claude', moment] },
+  nextStep: () => 'Claude Code runs the hooks from its next session.',
+};

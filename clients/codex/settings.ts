@@ -1,0 +1,31 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import type { ClientSettings } from '../../install/client.ts';
+import { entryPath, hookPath } from '../../install/scripts.ts';
+import { quote } from '../../ladder/text.ts';
+
+export const codexSettings: ClientSettings = {
+  title: 'Codex',
+  // The agent tools' names start with a namespace that the person can change, so only their ends are matched.
+  entries: [
+    { moment: 'spawn', event: 'PreToolUse', matcher: 'spawn_agent$', timeout: 60 },
+    { moment: 'resume', event: 'PreToolUse', matcher: '(followup_task|send_input|resume_agent)$', timeout: 60 },
+    { moment: 'shell', event: 'PreToolUse', matcher: 'Bash', timeout: 60 },
+    { moment: 'ran', event: 'PostToolUse', matcher: 'Bash', timeout: 60 },
+    { moment: 'after', event: 'PostToolUse', matcher: '(spawn_agent|wait_agent|close_agent)$', timeout: 60 },
+    { moment: 'start', event: 'SubagentStart', timeout: 60 },
+    { moment: 'stop', event: 'SubagentStop', timeout: 60 },
+    { moment: 'session', event: 'SessionStart', timeout: 30 },
+    { moment: 'session', event: 'SessionEnd', timeout: 3 },
+    { moment: 'session', event: 'Stop', timeout: 30 },
+  ],
+  folder: (env) => resolve(env.CODEX_HOME || join(homedir(), '.codex')),
+  files: { user: 'hooks.json', project: '.codex/hooks.json' },
+  // Codex ignores `args`. The script is not handed to `sh`: were it deleted, dash would exit 2, which blocks every tool.
+  run: ({ home, platform }, moment) => ({
+    command: `${platform === 'win32' ? `node "${entryPath(home)}" hook` : `exec ${quote(hookPath(home))}`} codex ${moment}`,
+  }),
+  nextStep: (scope) =>
+    `Codex skips hooks until you trust them: start \`codex\`${scope === 'project' ? ' here, trust the project' : ''} and accept them under "Hooks need review", or with /hooks.`,
+  whenMoved: 'Codex trusts a hook by its position, so trust it again with /hooks.',
+};

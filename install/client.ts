@@ -1,0 +1,31 @@
+// What the installer needs to know about a client.
+import type { Env } from '../ledger/home.ts';
+import type { Host } from './scripts.ts';
+
+export const SCOPES = ['user', 'project'] as const;
+export type Scope = (typeof SCOPES)[number];
+
+/** A moment picks the hook script's filter and the code cache. What happens is decided from the payload. */
+export type Moment = 'spawn' | 'resume' | 'shell' | 'ran' | 'after' | 'start' | 'stop' | 'prompt' | 'session';
+
+export interface Entry {
+  moment: Moment;
+  event: string;
+  matcher?: string;
+  /** In seconds. */
+  timeout: number;
+}
+
+export interface ClientSettings {
+  title: string;
+  entries: Entry[];
+  /** The folder of the person's own configuration. */
+  folder(env: Env): string;
+  /** The user's file is relative to `folder`, the project's to the worktree's top. */
+  files: Record<Scope, string>;
+  run(host: Host, moment: Moment): { command: string; args?: string[] };
+  /** What the person must do before the hooks run. */
+  nextStep(scope: Scope): string;
+  /** What the person must do about a hook of theirs that has moved in the file, if the client cares. */
+  whenMoved?: string;
+}
