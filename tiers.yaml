@@ -4,7 +4,7 @@
 # warn changes no spawn and tells you what enforce would have done. Switch with `rungs mode enforce`.
 mode: warn
 
-# Cheapest first. `review_usd` is what one review on the rung reserves.
+# Cheapest first, or in the order of the numbers in their names. `review_usd` is what one review on the rung reserves.
 rungs:
   R0: { claude: sonnet, codex: gpt-6.1-terra, effort: medium, review_usd: 5 }
   R1: { claude: opus, codex: gpt-6.2-sol, effort: medium, review_usd: 5 }
@@ -24,6 +24,7 @@ stale_after_claims: 3 # a finding that nobody checks again within this many clai
 baseline_climbs: 1 # how far a test that was red before the work began may lift a branch's task
 idle_hours: 12 # a branch's task starts afresh after this long without a receipt
 grant_hours: 12 # how long a person's approval lasts
+lost_minutes: 60 # an agent that neither ends nor writes to its transcript for this long is taken as lost
 
 # Past one of the first four, a person must approve. `null` lifts a limit.
 limits:
@@ -52,12 +53,14 @@ roles:
     match: ['^(explore|plan|research|investigate)\b', '\b(explorer|planner|researcher)\b', "^claude code guide$"]
 
 # How a model's name finds its rung: regular expressions, in any letter case. A parent whose model does not match
-# `provider` is left alone. Claude Code's families are named after the aliases that its Agent tool takes.
+# `provider` is left alone.
 models:
   claude:
     provider: claude|anthropic|haiku|sonnet|opus|fable
     families: { haiku: haiku, sonnet: sonnet, opus: opus, fable: fable }
     cheaper: [haiku] # than the lowest rung
+    aliases_only: true # its Agent tool takes a family's name, not a model's id
+    default_effort: medium
   codex:
     provider: (^|[/.])(gpt-\d|o\d|codex)
     families: { luna: \bluna\b, terra: \bterra\b, sol: \bsol\b, astra: \bastra\b }

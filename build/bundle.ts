@@ -25,7 +25,8 @@ const common = {
 const bundles = await build({
   ...common,
   entryPoints: { hook: 'hooks/main.ts', cli: 'cli/main.ts' },
-  banner: { js: '(function (require, __dirname, __filename) {' },
+  banner: { js: '(function (require, __dirname, __filename, BUILD_ID) {' },
+  define: { ...common.define, 'process.env.BUILD_ID': 'BUILD_ID' },
   footer: { js: '})' },
 });
 

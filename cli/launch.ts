@@ -23,4 +23,4 @@ if (cache && script.cachedDataRejected !== false) {
     }
   });
 }
-script.runInThisContext()(require, __dirname, file);
+script.runInThisContext()(require, __dirname, file, process.env.BUILD_ID);

@@ -66,4 +66,8 @@ export const section = <T extends z.core.$ZodLooseShape>(shape: T) =>
   );
 
 export const named = <T extends z.ZodMiniType>(item: T) =>
-  tidy((value) => value ?? {}, z.record(z.string(), item, 'must be a map of names'));
+  tidy(
+    // A layer removes an entry by leaving it undefined.
+    (value) => (isMap(value) ? Object.fromEntries(Object.entries(value).filter(([, v]) => v != null)) : (value ?? {})),
+    z.record(z.string(), item, 'must be a map of names'),
+  );

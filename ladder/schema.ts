@@ -31,8 +31,23 @@ const rung = section({
 
 const rungs = z.pipe(
   named(rung),
-  z.transform((all) => Object.entries(all).map(([name, rest]) => ({ name, ...rest }))),
+  z.transform((all) => inOrder(Object.entries(all).map(([name, rest]) => ({ name, ...rest })))),
 );
+
+/** Numbered rungs sort by number, so that a layer can put R1.5 between two others. Others stay as written. */
+function inOrder<T extends { name: string }>(all: T[]): T[] {
+  const number = ({ name }: T) => Number(/^[a-z]*(-?[\d.]+)$/i.exec(name)?.[1]);
+  return all.some((rung) => Number.isNaN(number(rung))) ? all : all.toSorted((a, b) => number(a) - number(b));
+}
+
+const models = () =>
+  section({
+    provider: pattern(),
+    families: named(pattern()),
+    cheaper: list(word()),
+    aliases_only: z._default(flag(), false),
+    default_effort: z.optional(word()),
+  });
 
 export const tableSchema = section({
   mode: choice(MODES),
@@ -45,6 +60,7 @@ export const tableSchema = section({
   baseline_climbs: count(),
   idle_hours: amount(),
   grant_hours: amount(),
+  lost_minutes: amount(),
   limits: section({
     max_rung_climbs: z.optional(count()),
     max_review_launches: z.optional(count()),
@@ -55,7 +71,7 @@ export const tableSchema = section({
   }),
   briefing: section({ enabled: flag(), failures: count(1), max_chars: count(500) }),
   roles: section({ write: role(), review: role(), read: role() }),
-  models: section(perClient(() => section({ provider: pattern(), families: named(pattern()), cheaper: list(word()) }))),
+  models: section(perClient(models)),
   efforts: list(word()),
   test_files: globs(),
   guard: section({ ignore: globs(), litter: globs() }),

@@ -1,0 +1,77 @@
+// The life of a spawn: a slot is taken with the decision, an agent starts in it, and its end frees it.
+import type { ReceiptOf } from '../ledger/receipt.ts';
+import { writerEnded, writerStarted } from './claims.ts';
+import { type Agent, type Effect, keepLatest, type Repo, type Slot, type Step } from './state.ts';
+
+const MAX_ENDED_AGENTS = 48;
+const MAX_MENTIONS = 200;
+
+export const agentOf = (repo: Repo, id: string | undefined): Agent | undefined =>
+  repo.agents.find(({ agent }) => agent === id);
+
+/** A spawn that waits for a person's yes. */
+export const isAsking = (slot: Slot): boolean => slot.mode === 'enforce' && slot.action === 'ask';
+
+export function spawned({ state: { repo }, task }: Step, receipt: ReceiptOf<'spawn'>): void {
+  const { trace: _, ...slot } = receipt;
+  const enforced = slot.mode === 'enforce';
+  if (slot.rule === 'foreign-provider' && !repo.foreign.includes(slot.client)) repo.foreign.push(slot.client);
+  if (slot.mentions) task.mentions = [...new Set([...task.mentions, ...slot.mentions])].slice(-MAX_MENTIONS);
+  if (enforced && slot.needs) task.waiting = slot.needs;
+  if (enforced && slot.action === 'deny') return;
+  if (slot.role === 'review') task.launches++;
+  repo.slots.push({ ...slot, agent: slot.resumes });
+}
+
+export function linked({ state: { repo } }: Step, { spawn, agent }: ReceiptOf<'link'>): void {
+  const slot = repo.slots.find(({ id }) => id === spawn);
+  if (!slot) return;
+  slot.agent = agent;
+  const known = agentOf(repo, agent);
+  if (!known) return;
+  adopt(known, slot);
+  // The client's word that an agent was launched can arrive after a quick agent's end.
+  if (known.state !== 'live') repo.slots = repo.slots.filter((it) => it !== slot);
+}
+
+export function started({ state }: Step, receipt: ReceiptOf<'start'>): void {
+  const { repo } = state;
+  const known = agentOf(repo, receipt.agent);
+  if (known?.state === 'live') return;
+  const agent: Agent = { ...known, ...receipt, state: 'live', starts: (known?.starts ?? 0) + 1, gaveVerdict: false };
+  const slot = repo.slots.find((it) => it.agent === agent.agent && !it.resumes);
+  if (slot) adopt(agent, slot);
+  repo.agents = [...repo.agents.filter((it) => it !== known), agent];
+  if (agent.role === 'write') writerStarted(state, agent);
+}
+
+function adopt(agent: Agent, { id, task, named, depth, mode, runs }: Slot): void {
+  Object.assign(agent, { spawn: id, task, named, depth, decided: mode === 'enforce' ? runs : undefined });
+}
+
+export function stopped(step: Step, stop: ReceiptOf<'stop'>): Effect {
+  const { state, task } = step;
+  const { repo } = state;
+  const agent = agentOf(repo, stop.agent);
+  const freed = repo.slots.filter((slot) => slot.id === stop.spawn || (stop.agent && slot.agent === stop.agent));
+  repo.slots = repo.slots.filter((slot) => !freed.includes(slot));
+  if (!agent) {
+    task.launches = Math.max(0, task.launches - freed.filter(({ role }) => role === 'review').length);
+    return {};
+  }
+  // A client can report one end several times. An agent that was given up for lost may still end well.
+  if (agent.state !== 'live' && !(agent.state === 'lost' && stop.outcome === 'done')) return {};
+
+  Object.assign(agent, { state: stop.outcome, ran: stop.ran ?? agent.ran, turn: stop.turn });
+  if (stop.mismatch) task.mismatches++;
+  const ended = keepLatest(
+    repo.agents.filter((it) => it.state !== 'live'),
+    agent,
+    MAX_ENDED_AGENTS,
+    (it) => it === agent,
+  );
+  repo.agents = [...ended, ...repo.agents.filter((it) => it.state === 'live')];
+  const effect = agent.role === 'write' ? writerEnded(step, agent, stop) : {};
+  agent.tree = stop.tree ?? agent.tree;
+  return effect;
+}

@@ -1,0 +1,83 @@
+// The spawn gate: one decision for every way of starting a model.
+import type { Needs } from '../ledger/receipt.ts';
+import { type Choice, differs, knowsProvider, rungName, showChoice } from './models.ts';
+import { place } from './place.ts';
+import { needsOf, rungFor } from './standing.ts';
+import type { Step } from './state.ts';
+import type { ClientName, Role } from './table.ts';
+import type { Tags } from './tags.ts';
+import { standingLine } from './words.ts';
+
+export interface Spawn {
+  client: ClientName;
+  role: Role;
+  /** What the call names. */
+  asked: Choice;
+  /** What would run if Rungs did nothing, as far as that can be known. */
+  implied: Choice;
+  parentModel?: string;
+  tags: Tags;
+  /** What the agent's definition sets, where that outranks the call. */
+  pinned?: Choice;
+  /** Why its model cannot be set at all, if it cannot. */
+  fixed?: 'fork' | 'resume';
+  canRewrite: boolean;
+  canAsk: boolean;
+}
+
+export type Rule =
+  ReturnType<typeof place>['rule'] | 'foreign-provider' | 'retry-on-rung' | 'pinned-model' | 'needs-grant';
+
+export interface Decision {
+  action: 'pass' | 'rewrite' | 'ask' | 'deny';
+  rule: Rule;
+  /** The rung that it runs on or, for a denial, should. */
+  rung?: string;
+  /** The model that it runs on or, for a denial, should. Absent when the spawn is left alone. */
+  runs?: Choice;
+  needs?: Needs;
+  reserve_usd?: number;
+  trace: string[];
+}
+
+export function decide(step: Step, spawn: Spawn): Decision {
+  const { table, task } = step;
+  const { client, role, asked, implied, parentModel } = spawn;
+  if (parentModel && !knowsProvider(table, client, parentModel)) {
+    const trace = [
+      `The parent runs on ${parentModel}, from a provider that the table does not know, so it is left alone.`,
+    ];
+    return { action: 'pass', rule: 'foreign-provider', trace };
+  }
+
+  const target = rungFor(table, task, role);
+  const { rule, why, denied, rung, runs, grant } = place(table, spawn, target);
+  const trace = [standingLine(step), `The spawn's role is ${role}, whose rung is ${rungName(table, target)}.`, why];
+  const decision = { rule, rung: rungName(table, rung), runs, trace };
+  const end = (action: Decision['action'], last: string, more?: Partial<Decision>): Decision => ({
+    ...decision,
+    action,
+    trace: [...trace, last],
+    ...more,
+  });
+  if (denied) return { ...decision, action: 'deny' };
+
+  const reserve_usd = role === 'review' ? table.rungs[rung]?.review_usd : undefined;
+  const needs = needsOf(step, role, grant, reserve_usd);
+  const wanted = needs && `It needs a grant for ${[needs.rung, ...needs.limits].filter(Boolean).join(' and ')}`;
+  if (needs && !spawn.canAsk)
+    return end('deny', `${wanted}, and nobody can be asked here.`, { rule: 'needs-grant', needs });
+
+  const fits = !runs || (Boolean(implied.model && implied.effort) && !differs(table, client, implied, runs));
+  const pinned = runs && spawn.pinned && differs(table, client, spawn.pinned, runs);
+  if (pinned || (!fits && !spawn.canRewrite)) {
+    const last = `It would run on ${showChoice(implied)}, and cannot be rewritten here.`;
+    return end('deny', last, { rule: pinned ? 'pinned-model' : 'retry-on-rung' });
+  }
+  if (needs) return end('ask', `${wanted}, so the person is asked.`, { rule: 'needs-grant', needs, reserve_usd });
+
+  const untouched = !runs || !spawn.canRewrite || (asked.model === runs.model && asked.effort === runs.effort);
+  return untouched
+    ? end('pass', 'It goes ahead unchanged.', { reserve_usd })
+    : end('rewrite', `It is set to ${showChoice(runs)}.`, { reserve_usd });
+}

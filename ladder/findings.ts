@@ -1,0 +1,70 @@
+import type { Finding } from '../ledger/receipt.ts';
+import type { TestCheck } from './covers.ts';
+import type { Task } from './state.ts';
+import type { Table } from './table.ts';
+import { clip, hash, some, wordsOf } from './text.ts';
+
+/** More than this in one receipt would slow every replay and tell nobody anything. */
+export const MAX_FINDINGS = 100;
+
+/** A review's findings have a summary; a test's have none, and two files may each hold a test of one name. */
+export function sameFinding(a: Finding, b: Finding): boolean {
+  if (a.summary === undefined || b.summary === undefined) return a.id === b.id && sameFile(a.file, b.file);
+  return a.id === b.id || (a.summary !== '' && a.file === b.file && plain(a.summary) === plain(b.summary));
+}
+
+const plain = (text: string) => wordsOf(text).join(' ');
+const sameFile = (a?: string, b?: string) => !a || !b || `/${a}`.endsWith(`/${b}`) || `/${b}`.endsWith(`/${a}`);
+
+export const has = (findings: Finding[], finding: Finding): boolean => findings.some((it) => sameFinding(it, finding));
+
+export const checkKey = (test?: TestCheck): string =>
+  test ? [test.runner, test.folder, test.selection, test.filters].join('\n') : '';
+
+export function checkName(test?: TestCheck): string {
+  if (!test) return 'review';
+  const part = test.selection.length + test.filters.length > 0 ? ' (a selection)' : '';
+  return `${test.runner}${test.folder === '.' ? '' : ` in ${test.folder}`}${part}`;
+}
+
+export const showFinding = ({ id, file }: Finding): string => (file && !id.includes(file) ? `${id} (${file})` : id);
+
+export const showFindings = (findings: Finding[]): string =>
+  some(
+    findings.map((it) => clip(showFinding(it), 160)),
+    3,
+  );
+
+/** A command's arguments are not stored. Hashing each word keeps the shape of paths, which coverage needs. */
+export function masked(test: TestCheck): TestCheck {
+  const mask = (text: string) => text.replace(/[^\s/.:*?{},[\]]+/g, (word) => hash(word).slice(0, 8));
+  return { ...test, selection: test.selection.map(mask), filters: test.filters.map((it) => hash(it).slice(0, 8)) };
+}
+
+/**
+ * What a prompt names, as hashes, since prompts are not stored. A test must already be known to be recognised by its
+ * name; a test file is recognised even if its first red run is yet to come.
+ */
+export function mentionsIn(prompt: string, task: Task, table: Table): string[] {
+  const text = prompt.slice(0, 100_000);
+  const testFile = new RegExp(table.test_files);
+  const files = text
+    .split(/[^\w./-]+/)
+    .map((word) => word.replace(/\.+$/, ''))
+    .filter((word) => word.length < 300 && /\.\w+$/.test(word) && testFile.test(word));
+  const names = task.baseline.flatMap(({ findings }) => findings.flatMap(namesOf));
+  const words = names.length > 0 ? ` ${plain(text)} ` : '';
+  const found = [
+    ...files.slice(0, 20).map((file) => plain(lastPart(file))),
+    ...names.filter((name) => words.includes(` ${name} `)),
+  ];
+  return [...new Set(found)].map((name) => hash(name));
+}
+
+export const isMentioned = (task: Task, finding: Finding): boolean =>
+  namesOf(finding).some((name) => task.mentions.includes(hash(name)));
+
+const lastPart = (path: string) => path.slice(path.lastIndexOf('/') + 1);
+
+const namesOf = ({ id, file = '' }: Finding) =>
+  [id.split(/ > | › |::/).at(-1) ?? id, lastPart(file)].map(plain).filter(Boolean);

@@ -1,0 +1,103 @@
+// The rung is a function of the receipts and the table, and of nothing else.
+import type { Receipt, ReceiptOf } from '../ledger/receipt.ts';
+import { linked, spawned, started, stopped } from './agents.ts';
+import { makeClaim } from './claims.ts';
+import { close } from './climb.ts';
+import { has, sameFinding, showFinding } from './findings.ts';
+import { lowestRung, rungIndex } from './models.ts';
+import { runEnded, runStarted } from './runs.ts';
+import { usage } from './standing.ts';
+import { type Effect, freshLadder, type State, type Step, taskAt } from './state.ts';
+import type { Table } from './table.ts';
+import { HOUR, hash } from './text.ts';
+
+/** An event is known again for this many characters of later ids: over a thousand receipts. */
+const SEEN_CHARS = 20_000;
+
+/** The settings that a replay depends on. A cached state holds for as long as these do. */
+export function rulesId(table: Table): string {
+  const { mode, limits, roles, models, efforts, guard, logs, checks, rungs, ...rules } = table;
+  return hash(
+    rules,
+    rungs.map(({ name, review_only }) => [name, review_only]),
+  );
+}
+
+export const hasSeen = ({ repo }: State, id: string): boolean => repo.seen.includes(`|${id}|`);
+
+/** Brings `state` up to date with one more receipt. */
+export function apply(state: State, table: Table, receipt: Receipt): Effect {
+  if (hasSeen(state, receipt.id)) return {};
+  const { repo } = state;
+  repo.seq++;
+  repo.seen = `${repo.seen.slice(-SEEN_CHARS) || '|'}${receipt.id}|`;
+
+  const now = Date.parse(receipt.at);
+  const task = taskAt(state, table, receipt.task, now);
+  state.tasks.set(task.key, task);
+  task.lastAt = Math.max(task.lastAt, now);
+  task.named ||= receipt.named === true;
+  return dispatch({ state, table, task, now }, receipt) ?? {};
+}
+
+// biome-ignore lint/suspicious/noConfusingVoidType: most receipts have no effect to report
+function dispatch(step: Step, receipt: Receipt): Effect | void {
+  const { state, task } = step;
+  switch (receipt.kind) {
+    case 'spawn':
+      return spawned(step, receipt);
+    case 'link':
+      return linked(step, receipt);
+    case 'start':
+      return started(step, receipt);
+    case 'stop':
+      return stopped(step, receipt);
+    case 'claim': {
+      const { worktree, tree, log, branch } = receipt;
+      return makeClaim(step, { worktree, tree, log, begun: state.repo.seq }, branch);
+    }
+    case 'run':
+      return runStarted(step, receipt);
+    case 'check':
+      return runEnded(step, receipt);
+    case 'waive':
+      return waive(step, receipt);
+    case 'grant':
+      return grant(step, receipt);
+    case 'revoke':
+      task.grants = [];
+      return;
+    case 'reset':
+      return reset(step, receipt);
+    case 'told':
+      task.news = undefined;
+  }
+}
+
+function waive(step: Step, { finding }: ReceiptOf<'waive'>): Effect {
+  const { state, task } = step;
+  const test = [...task.ladder.open, ...task.baseline].find(({ findings }) => has(findings, finding))?.test;
+  if (test) state.repo.waived.push({ finding, test });
+  return { move: close(step, (open) => sameFinding(open, finding), 'waive', `${showFinding(finding)} was waived`) };
+}
+
+function grant({ state, table, task, now }: Step, { rung, limits }: ReceiptOf<'grant'>): void {
+  const used = usage(state.repo, task);
+  const from = Object.fromEntries(limits.map((limit) => [limit, used[limit]]));
+  task.grants = [
+    ...task.grants.filter(({ until }) => until > now),
+    { until: now + table.grant_hours * HOUR, rung, from },
+  ];
+  task.waiting = undefined;
+}
+
+/** The place on the ladder starts again. Spend stays, and so does what is known about the work. */
+function reset({ state, table, task }: Step, { to }: ReceiptOf<'reset'>): void {
+  task.start = lowestRung(table);
+  task.ladder = { ...freshLadder(Math.max(task.start, rungIndex(table, to))), climbedSeq: state.repo.seq };
+  Object.assign(task, { launches: 0, blocked: [], accepted: undefined, waiting: undefined, news: undefined });
+  for (const { from } of task.grants) {
+    delete from.max_rung_climbs;
+    delete from.max_review_launches;
+  }
+}
