@@ -1,0 +1,48 @@
+// Everything that a hook or a command needs to know about where it runs.
+import { rungsCommand } from '../install/command.ts';
+import { type Step, taskAt } from '../ladder/state.ts';
+import { type Clues, type TaskRef, taskFor } from '../ladder/task.ts';
+import { plural, some } from '../ladder/text.ts';
+import { type Env, rungsHome } from './home.ts';
+import { type Ledger, openLedger, type View } from './ledger.ts';
+import { type Place, placeOf } from './place.ts';
+import { type Loaded, loadTable } from './tables.ts';
+
+export interface Context extends Loaded {
+  env: Env;
+  home: string;
+  place: Place;
+  ledger: Ledger;
+  /** The command that runs Rungs, for messages. */
+  rungs: string;
+}
+
+export async function openContext(cwd: string, env: Env): Promise<Context> {
+  const home = rungsHome(env);
+  const place = placeOf(cwd);
+  const loaded = await loadTable({ home, env, place });
+  return { ...loaded, env, home, place, ledger: openLedger(home, place, loaded.table), rungs: rungsCommand(home) };
+}
+
+/** `flag` is `--task`, which outranks `RUNGS_TASK`, which outranks a spawn's `tag`. */
+export function whichTask(
+  { env, table, place }: Context,
+  { state, now }: View,
+  { flag, tag, ...clues }: Pick<Clues, 'agent' | 'isCheck'> & { flag?: string; tag?: string } = {},
+): TaskRef {
+  return taskFor(state.repo, table, now, { ...clues, ...place, given: flag || env.RUNGS_TASK || tag });
+}
+
+export const stepOf = ({ table }: Context, { state, now }: View, key: string): Step => ({
+  state,
+  table,
+  now,
+  task: taskAt(state, table, key, now),
+});
+
+export const tableNotices = ({ errors, untrusted }: Loaded): string[] => (untrusted ? [...errors, untrusted] : errors);
+
+export const damageNotice = ({ ledger }: Context, { damaged }: View): string | undefined =>
+  damaged.length > 0
+    ? `${ledger.file}: ${plural(damaged.length, 'line')} skipped as damaged or from a newer Rungs (line ${some(damaged.map(String))}). Every other line counts.`
+    : undefined;

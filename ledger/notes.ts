@@ -1,0 +1,20 @@
+// Beside a red run's log: its command line and what it reported. Neither belongs in the ledger.
+import { basename, dirname } from 'node:path';
+import type { Table } from '../ladder/table.ts';
+import { parseJson } from '../ladder/text.ts';
+import { readText } from './files.ts';
+import { saveLog } from './logs.ts';
+
+export interface Note {
+  /** A shell line, or the guard's arguments. */
+  command?: string | string[];
+  cwd?: string;
+  report?: string;
+}
+
+export const readNote = (log: string): Note | undefined => parseJson(readText(notePath(log)) ?? '') as Note | undefined;
+
+export const saveNote = (log: string, note: Note, table: Table): void =>
+  void saveLog(dirname(log), `${basename(log, '.log')}.note`, JSON.stringify(note), table);
+
+const notePath = (log: string) => log.replace(/\.log$/, '.note.log');

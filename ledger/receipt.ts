@@ -1,0 +1,123 @@
+// The ledger's format. Receipts hold facts; what they count for is worked out by replaying them.
+import * as z from 'zod/mini';
+import { CLIENTS, LIMITS, MODES, ROLES } from '../ladder/table.ts';
+
+export const FORMAT = 1;
+
+const text = z.string();
+const maybeText = z.optional(text);
+const maybeNumber = z.optional(z.number().check(z.gte(0)));
+const maybeFlag = z.optional(z.boolean());
+const texts = z.array(text);
+const client = z.enum(CLIENTS);
+const role = z.enum(ROLES);
+const choice = z.optional(z.object({ model: maybeText, effort: maybeText }));
+/** `code` leaves out test files. Absent outside git. */
+const tree = z.optional(z.object({ id: text, code: text }));
+const needs = z.object({ rung: maybeText, limits: z.array(z.enum(LIMITS)) });
+const finding = z.object({ id: text, file: maybeText, summary: maybeText });
+const test = z.optional(z.object({ runner: text, folder: text, selection: texts, filters: texts }));
+
+const receipt = <K extends string, S extends z.core.$ZodLooseShape>(kind: K, shape: S) =>
+  z.object({
+    v: z.literal(FORMAT),
+    /** The same event always gets the same id. */
+    id: text,
+    at: text.check(z.refine((at) => Date.parse(at) >= 0)),
+    kind: z.literal(kind),
+    task: text,
+    /** Someone chose the task's key, so it is not a branch's task. */
+    named: maybeFlag,
+    ...shape,
+  });
+
+const session = { client, session: text, pid: maybeNumber, transcript: maybeText };
+const actor = { ...session, role, type: maybeText, name: maybeText };
+const command = {
+  worktree: text,
+  source: z.enum(['guard', 'hook', 'agent']),
+  program: maybeText,
+  label: maybeText,
+  hash: maybeText,
+  tree: maybeText,
+  /** Absent for a review. */
+  test,
+  agent: maybeText,
+  log: maybeText,
+};
+
+export const receiptSchema = z.discriminatedUnion('kind', [
+  receipt('spawn', {
+    ...actor,
+    call: text,
+    depth: z.number(),
+    resumes: maybeText,
+    mode: z.enum(MODES),
+    asked: choice,
+    implied: choice,
+    action: z.enum(['pass', 'rewrite', 'ask', 'deny']),
+    rule: text,
+    rung: maybeText,
+    runs: choice,
+    reason: maybeText,
+    needs: z.optional(needs),
+    reserve_usd: maybeNumber,
+    /** Hashes of the tests and test files that the prompt names. */
+    mentions: z.optional(texts),
+    trace: texts,
+  }),
+  receipt('link', { spawn: text, agent: text }),
+  receipt('start', { ...actor, agent: text, worktree: text, branch: text, tree }),
+  receipt('stop', {
+    agent: maybeText,
+    /** Set when a spawn ends without an agent having started. */
+    spawn: maybeText,
+    outcome: z.enum(['done', 'error', 'lost']),
+    turn: maybeText,
+    tree,
+    decided: choice,
+    ran: choice,
+    rung: maybeText,
+    mismatch: maybeFlag,
+    log: maybeText,
+  }),
+  receipt('claim', { worktree: text, branch: text, tree: maybeText, log: maybeText }),
+  receipt('run', {
+    ...command,
+    reserve_usd: maybeNumber,
+    /** For a plain command: how to learn of its end, and whether the line's exit status is the runner's own. */
+    watch: z.optional(
+      z.object({ ...session, call: text, trust: z.object({ zero: z.boolean(), nonzero: z.boolean() }) }),
+    ),
+  }),
+  receipt('check', {
+    ...command,
+    run: maybeText,
+    execution: z.enum(['COMPLETED', 'INTERRUPTED', 'NOT_STARTED']),
+    reason: text,
+    exit: z.optional(z.number()),
+    /** Absent when the check gave no result that can count. */
+    result: z.optional(z.enum(['green', 'red', 'ACCEPT', 'BLOCK', 'INCOMPLETE'])),
+    findings: z.optional(z.array(finding)),
+    /** More tests failed than the output names. */
+    partial: maybeFlag,
+    gap: maybeText,
+    launches: maybeNumber,
+    cost_usd: maybeNumber,
+  }),
+  receipt('waive', { finding, reason: text }),
+  receipt('grant', { ...needs.shape, via: z.enum(['terminal', 'dialog']) }),
+  receipt('revoke', {}),
+  receipt('reset', { to: maybeText }),
+  /** The parent has heard of the task's last move. */
+  receipt('told', {}),
+]);
+
+export type Receipt = z.infer<typeof receiptSchema>;
+export type ReceiptOf<K extends Receipt['kind']> = Extract<Receipt, { kind: K }>;
+export type Finding = z.infer<typeof finding>;
+export type Needs = z.infer<typeof needs>;
+
+type Unstamped<R> = R extends unknown ? Omit<R, 'v' | 'at' | 'id'> & { id?: string } : never;
+/** What a caller supplies. With no id it is an event of its own. */
+export type Draft<K extends Receipt['kind'] = Receipt['kind']> = Unstamped<ReceiptOf<K>>;

@@ -1,0 +1,115 @@
+// Finds the table's layers, and compiles them only when their text has changed.
+import { join, resolve } from 'node:path';
+import { rungsCommand } from '../install/command.ts';
+import type { Compiled } from '../ladder/compile.ts';
+import { Refusal } from '../ladder/refusal.ts';
+import type { Table } from '../ladder/table.ts';
+import { hash, parseJson } from '../ladder/text.ts';
+import { readText, writeCache } from './files.ts';
+import { type Env, packageRoot } from './home.ts';
+import type { Place } from './place.ts';
+
+interface Where {
+  home: string;
+  env: Env;
+  place?: Place;
+}
+
+export interface Loaded {
+  table: Table;
+  /** Layers that could not be read. The last good text of each stands in for it. */
+  errors: string[];
+  /** A project's table that waits for a person. */
+  untrusted?: string;
+}
+
+interface Layer {
+  file: string;
+  text?: string;
+  /** Where its last good text is kept. */
+  kept?: string;
+}
+
+export const shippedFile = join(packageRoot, 'tiers.yaml');
+
+export const homeTable = (home: string): string => join(home, 'tiers.yaml');
+
+/** A project's table counts only as the copy that a person accepted, which is kept out of the project's reach. */
+export function projectTable(home: string, place: Place) {
+  const file = join(place.worktree, '.rungs', 'tiers.yaml');
+  const copy = join(home, 'trusted', `${place.repo}.yaml`);
+  const [text, trusted] = file === homeTable(home) ? [] : [readText(file), readText(copy)];
+  const [now, before] = [text, trusted].map((it = '') => it.replaceAll('\r', '').trim());
+  return { file, copy, text, trusted, changed: now !== before };
+}
+
+export async function loadTable(where: Where): Promise<Loaded> {
+  const { home, place } = where;
+  const project = place && projectTable(home, place);
+  const layers = layersOf(where, project?.trusted);
+  const untrusted = project?.changed
+    ? `${project.file} has changed since a person last accepted it, so ${project.trusted ? 'the accepted one holds' : 'it is not in force'}. To accept it, run \`${rungsCommand(home)} trust\` in a terminal.`
+    : undefined;
+
+  const inUse = layers.filter(({ text, kept }) => text !== undefined || kept);
+  const cache = join(home, 'cache', `table-${process.env.BUILD_ID}-${hash(inUse.map(({ file }) => file))}.json`);
+  // The layers themselves are the cache's key, so no clock or file time can make it stale.
+  const key = `${JSON.stringify(inUse)}\n`;
+  const cached = readText(cache);
+  const hit = cached?.startsWith(key) && (parseJson(cached.slice(key.length)) as Loaded | undefined);
+  if (hit) return { ...hit, untrusted };
+
+  const { table, errors } = await compile(layers);
+  await writeCache(cache, key + JSON.stringify({ table, errors }));
+  const { refreshFilter } = await import('../install/filter.ts');
+  try {
+    refreshFilter(
+      home,
+      Object.values(table.checks).flatMap(({ commands }) => commands),
+    );
+  } catch {
+    // In a sandbox the home folder is read-only, and then the next hook comes this way too.
+  }
+  return { table, errors, untrusted };
+}
+
+/** The table with where each setting came from. `project` stands in for the project's accepted text. */
+export const explainTable = (where: Where, project: string | undefined) => compile(layersOf(where, project));
+
+function layersOf({ home, env, place }: Where, project: string | undefined): Layer[] {
+  const own = (file: string) => ({ file, kept: join(home, 'last-good', `${hash(file)}.yaml`) });
+  const extra = env.RUNGS_TIERS && resolve(env.RUNGS_TIERS);
+  return [
+    { file: shippedFile, text: readText(shippedFile) },
+    { ...own(homeTable(home)), text: readText(homeTable(home)) ?? '' },
+    ...(place && project !== undefined ? [{ file: join(place.worktree, '.rungs', 'tiers.yaml'), text: project }] : []),
+    ...(extra ? [{ ...own(extra), text: readText(extra) }] : []),
+  ];
+}
+
+async function compile([shipped, ...layers]: Layer[]): Promise<Compiled & { errors: string[] }> {
+  const { addLayer } = await import('../ladder/compile.ts');
+  let compiled = addLayer(undefined, { file: shippedFile, text: shipped?.text ?? '' });
+  const errors: string[] = [];
+  const add = (file: string, text: string | undefined): string | undefined => {
+    if (text === undefined) return `${file} is not there, yet RUNGS_TIERS names it. Create it or unset the variable.`;
+    try {
+      compiled = addLayer(compiled, { file, text });
+      return undefined;
+    } catch (error) {
+      if (error instanceof Refusal) return error.message;
+      throw error;
+    }
+  };
+
+  for (const { file, text, kept } of layers) {
+    const error = add(file, text);
+    const last = kept && readText(kept);
+    if (error)
+      errors.push(
+        `${error} ${last && !add(file, last) ? 'Its last good version holds' : 'It is left out'} until it is mended.`,
+      );
+    else if (kept && text !== (last ?? '')) await writeCache(kept, text ?? '');
+  }
+  return { ...compiled, errors };
+}
