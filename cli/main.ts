@@ -1,9 +1,100 @@
-import { Command } from 'commander';
+// Arguments in, text out. Each command's code is loaded only when it runs.
+import { Argument, Command, CommanderError, Option } from 'commander';
 import { messageOf } from '../ladder/refusal.ts';
+import { CLIENTS, MODES } from '../ladder/table.ts';
+import manifest from '../package.json' with { type: 'json' };
+import { note } from './output.ts';
 
-const program = new Command('rungs');
+const program = new Command('rungs')
+  .description(manifest.description)
+  .version(manifest.version)
+  .enablePositionalOptions()
+  .showSuggestionAfterError()
+  .exitOverride();
+
+const command = (usage: string, description: string) => program.command(usage).description(description);
+const onTask = (usage: string, description: string) =>
+  command(usage, description).option('--task <key>', 'the task (default: RUNGS_TASK, else the branch)');
+
+/** Letter case and stray spaces in a choice do not matter. */
+function choosing<T extends Option | Argument>(it: T, values: readonly string[]): T {
+  const check = it.choices(values).parseArg;
+  it.argParser((value: string) => check?.(value.trim().toLowerCase(), undefined));
+  return it;
+}
+
+const setup = (name: string, description: string) =>
+  command(name, description)
+    .addOption(choosing(new Option('--client <name>', 'only this client (default: each one found)'), CLIENTS))
+    .addOption(
+      choosing(new Option('--scope <scope>', 'for you, or for this project only').default('user'), ['user', 'project']),
+    )
+    .option('-y, --yes', 'do not ask')
+    .option('--dry-run', 'show the change and write nothing');
+
+command('demo', 'watch one task go up the ladder and down again, in a scratch folder').action(async () =>
+  (await import('./demo.ts')).demo(),
+);
+
+setup('install', "add Rungs' hooks to Claude Code and Codex")
+  .addOption(choosing(new Option('--mode <mode>', 'the mode to start in'), MODES))
+  .action(async (options) => (await import('./install.ts')).install(options));
+
+setup('uninstall', "take Rungs' hooks out again; the ledger and your table stay").action(async (options) =>
+  (await import('./install.ts')).uninstall(options),
+);
+
+onTask('status [task]', 'where a task stands on the ladder')
+  .option('--json', 'as JSON')
+  .action(async (task, options) => (await import('./views.ts')).status(task, options));
+
+command('log', "this repository's receipts, and what each counted for")
+  .option('--task <key>', 'only this task')
+  .option('--json', 'one JSON object a line')
+  .action(async (options) => (await import('./views.ts')).log(options));
+
+onTask('guard', 'run a command, and record its result')
+  .argument('<command...>', 'what to run, after --')
+  .passThroughOptions()
+  .option('--review', "read the command's output as a verdict")
+  .action(async (argv, options) => (await import('./guard.ts')).guardCommand(argv, options));
+
+onTask('claim-fix', 'say that this tree should fix the task, so that the next check counts').action(async (options) =>
+  (await import('./findings.ts')).claimFix(options),
+);
+
+onTask('waive <finding>', 'set a failing test aside for this repository until it passes')
+  .requiredOption('--reason <text>', 'why it has nothing to do with the work')
+  .action(async (name, options) => (await import('./findings.ts')).waive(name, options));
+
+command('tiers [model] [effort]', "the table in force and where each setting came from, or one model's rung")
+  .option('--all', 'every setting, in full')
+  .option('--json', 'as JSON')
+  .action(async (model, effort, options) => (await import('./table.ts')).tiers(model, effort, options));
+
+command('mode', "show or set the mode (warn is a person's decision)")
+  .addArgument(choosing(new Argument('[mode]', 'the mode to switch to'), MODES))
+  .action(async (mode) => (await import('./table.ts')).mode(mode));
+
+command('trust', "accept this project's .rungs/tiers.yaml (a person's decision)").action(async () =>
+  (await import('./table.ts')).trust(),
+);
+
+onTask('approve-top [task]', "grant a task the rung or the fresh limit that it waits for (a person's decision)")
+  .option('--revoke', "end the task's grants")
+  .action(async (task, options) => (await import('./grants.ts')).approveTop(task, options));
+
+onTask('reset [task]', "put a task back on the lowest rung; history and spend stay (a person's decision)")
+  .option('--to <rung>', 'another rung')
+  .action(async (task, options) => (await import('./grants.ts')).reset(task, options));
+
+// The launcher sends this command to a smaller bundle. It is listed here for the help.
+command('hook <client>', `what ${CLIENTS.join(' and ')} run: a payload on standard input, a reply on standard output`);
+
+// A reader such as `head` may leave early.
+process.stdout.on('error', () => program.args[0] === 'guard' || process.exit());
 
 program.parseAsync().catch((error) => {
-  console.error(`rungs: ${messageOf(error)}`);
-  process.exitCode = 2;
+  if (!(error instanceof CommanderError)) note(messageOf(error));
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
 });

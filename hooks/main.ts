@@ -1,1 +1,26 @@
-export {};
+// `rungs hook CLIENT [MOMENT]`: one payload on standard input, one reply on standard output.
+import { readFileSync, writeSync } from 'node:fs';
+import { clients } from '../clients/index.ts';
+import { messageOf } from '../ladder/refusal.ts';
+import { parseJson } from '../ladder/text.ts';
+import { handle } from './handle.ts';
+
+const [name, moment] = process.argv.slice(3);
+const client = Object.values(clients).find((it) => it.name === name);
+
+async function main(): Promise<void> {
+  if (!client)
+    throw new Error(
+      `Name the client: rungs hook ${Object.keys(clients).join('|')}, with its payload on standard input.`,
+    );
+  const reply = JSON.stringify(await handle(client, parseJson(readFileSync(0, 'utf8').trim()), process.env, moment));
+  if (reply === '{}') return;
+  // Setting up process.stdout takes milliseconds, so it is kept for replies that one write may not carry.
+  if (reply.length < 4096) writeSync(1, reply);
+  else process.stdout.write(reply);
+}
+
+main().catch((error) => {
+  console.error(`rungs: ${messageOf(error)}`);
+  process.exitCode = 1;
+});

@@ -1,0 +1,59 @@
+// What anyone may say about the work: that it should be fixed now, or that a failing test is beside the point.
+import { agentIn } from '../clients/index.ts';
+import { readTree } from '../guard/tree.ts';
+import { has, showFinding } from '../ladder/findings.ts';
+import { Refusal } from '../ladder/refusal.ts';
+import { clip, some } from '../ladder/text.ts';
+import { moveLine } from '../ladder/words.ts';
+import { stepOf, whichTask } from '../ledger/context.ts';
+import { here } from './here.ts';
+import { print } from './output.ts';
+
+export async function claimFix(options: { task?: string }): Promise<void> {
+  const context = await here();
+  const { table, place, env, ledger } = context;
+  const { worktree, branch } = place;
+  const tree = await readTree(worktree, table, env);
+  const { task, move } = await ledger.update((change) => {
+    const ref = whichTask(context, change, { flag: options.task, agent: agentIn(env) });
+    return { ...ref, ...change.add({ kind: 'claim', ...ref, worktree, branch, tree: tree?.id }) };
+  });
+  print(`Claimed for task ${task}. The next test run or review judges this tree.`);
+  if (move) print(moveLine(task, move));
+}
+
+export async function waive(name: string, options: { reason: string; task?: string }): Promise<void> {
+  const reason = clip(options.reason.trim(), 500);
+  if (!reason) throw new Refusal('--reason is empty. Say why this test has nothing to do with the work.');
+  const context = await here();
+  const lines = await context.ledger.update((change) => {
+    const ref = whichTask(context, change, { flag: options.task, agent: agentIn(context.env), isCheck: true });
+    const { ladder, baseline } = stepOf(context, change, ref.task).task;
+    const all = [...ladder.open, ...baseline].flatMap(({ test, findings }) =>
+      test ? findings.map(({ id, file }) => ({ id, file })) : [],
+    );
+    const failing = all.filter((it, at) => !has(all.slice(0, at), it));
+
+    const wanted = name.trim().toLowerCase();
+    const exact = failing.filter((it) => [it.id, showFinding(it)].some((text) => text.toLowerCase() === wanted));
+    const found =
+      exact.length > 0 ? exact : failing.filter((it) => wanted && showFinding(it).toLowerCase().includes(wanted));
+    const [finding] = found;
+    if (!finding || found.length > 1) {
+      const choices = some(
+        (finding ? found : failing).map((it) => `"${showFinding(it)}"`),
+        20,
+      );
+      const cause = finding
+        ? `"${name}" matches several failing tests`
+        : `Task ${ref.task} has no failing test "${name}"`;
+      throw new Refusal(`${cause}. ${choices ? `Name one of ${choices}.` : 'Run the tests first.'}`);
+    }
+    const { move } = change.add({ kind: 'waive', task: ref.task, finding, reason });
+    return [
+      `${showFinding(finding)} is set aside in this repository until it passes.`,
+      ...(move ? [moveLine(ref.task, move)] : []),
+    ];
+  });
+  print(lines.join('\n'));
+}

@@ -1,0 +1,11 @@
+import { Refusal } from '../ladder/refusal.ts';
+import { type Context, openContext } from '../ledger/context.ts';
+import { note } from './output.ts';
+
+/** The context of the current folder. Like the hooks, a command carries on with the last good table and says so. */
+export async function here({ strict = false } = {}): Promise<Context> {
+  const context = await openContext(process.cwd(), process.env);
+  if (strict && context.errors.length > 0) throw new Refusal(context.errors.join('\n'));
+  for (const notice of [...context.errors, context.untrusted]) if (notice) note(notice);
+  return context;
+}

@@ -1,0 +1,109 @@
+// Showing the table, and the two ways a person changes what is in force.
+import { rmSync } from 'node:fs';
+import { isMap } from '../ladder/lenient.ts';
+import { familyOf, locate, modelOn, rungName } from '../ladder/models.ts';
+import { Refusal } from '../ladder/refusal.ts';
+import { CLIENTS, type Mode, type Table } from '../ladder/table.ts';
+import { clip, dollars } from '../ladder/text.ts';
+import { writePrivate } from '../ledger/files.ts';
+import { setMode } from '../ledger/mode.ts';
+import { explainTable, projectTable, shippedFile } from '../ledger/tables.ts';
+import { here } from './here.ts';
+import { columns, print, printJson } from './output.ts';
+import { confirm, requirePerson } from './person.ts';
+
+export async function tiers(
+  model: string | undefined,
+  effort: string | undefined,
+  options: { json?: boolean; all?: boolean },
+): Promise<void> {
+  const context = await here({ strict: true });
+  const { table, home, place } = context;
+  if (model) return print(lookUp(table, model, effort));
+  const { settings, origins } = await explainTable(context, projectTable(home, place).trusted);
+  if (options.json) return printJson({ settings, origins }, 2);
+
+  const from = (path: string) => {
+    const files = Object.entries(origins).flatMap(([key, file]) =>
+      `${key}.`.startsWith(`${path}.`) && file !== shippedFile ? file : [],
+    );
+    return [...new Set(files)].join(', ') || 'shipped';
+  };
+  const rungs = table.rungs.map((rung, index) => [
+    rung.name,
+    ...CLIENTS.map((client) => modelOn(table, client, 'write', index).model ?? ''),
+    rung.effort ?? '',
+    useOf(rung),
+    dollars(rung.review_usd),
+    from(`rungs.${rung.name}`),
+  ]);
+  print(columns([['rung', ...CLIENTS, 'effort', 'use', 'review', 'from'], ...rungs]));
+
+  // The shipped lists of test runners and wrappers would bury the rest.
+  const shown = leaves(settings).filter(
+    ([path]) =>
+      !path.startsWith('rungs.') && (options.all || !/^(checks|wrappers)\./.test(path) || from(path) !== 'shipped'),
+  );
+  print(
+    `\n${columns([['setting', 'value', 'from'], ...shown.map(([path, value]) => [path, options.all ? value : clip(value, 60), from(path)])])}`,
+  );
+  if (!options.all) print('\n--all adds the shipped checks and wrappers, and shows values in full.');
+}
+
+const useOf = ({ review_only, needs_grant }: Table['rungs'][number]) =>
+  `${review_only ? 'reviews only' : 'writes'}${needs_grant ? ', needs a grant' : ''}`;
+
+const leaves = (value: unknown, path = ''): [string, string][] =>
+  isMap(value)
+    ? Object.entries(value).flatMap(([key, inner]) => leaves(inner, path ? `${path}.${key}` : key))
+    : [[path, Array.isArray(value) ? value.join(', ') : String(value ?? 'unset')]];
+
+function lookUp(table: Table, model: string, effort?: string): string {
+  if (effort && !table.efforts.includes(effort.trim().toLowerCase())) {
+    throw new Refusal(`"${effort}" is not an effort. Use one of ${table.efforts.join(', ')}.`);
+  }
+  for (const client of CLIENTS) {
+    const spot = locate(table, client, 'write', { model, effort }, 0);
+    const rung = spot && table.rungs[spot.rung];
+    if (!spot || !rung) continue;
+    const where =
+      spot.offset === 0
+        ? `${rung.name} (${useOf(rung)})`
+        : `${spot.offset < 0 ? 'cheaper than' : 'above'} ${rungName(table, spot.rung)}`;
+    return `${[model, effort].filter(Boolean).join('/')} is ${where}, in ${client}'s ${familyOf(table, client, model)} family.`;
+  }
+  process.exitCode = 1;
+  return `The table does not know ${model}. A spawn that names it runs on the task's rung. To place it, add a family under \`models\`.`;
+}
+
+export async function mode(wanted: Mode | undefined): Promise<void> {
+  if (wanted === 'warn') requirePerson('mode warn');
+  if (wanted) await setMode((await here()).home, wanted);
+  const context = await here();
+  print(context.table.mode);
+  if (!wanted || context.table.mode === wanted) return;
+  const { origins } = await explainTable(context, projectTable(context.home, context.place).trusted);
+  throw new Refusal(
+    `Your own table now says ${wanted}, but here the mode comes from ${origins.mode}. Change it there.`,
+  );
+}
+
+export async function trust(): Promise<void> {
+  requirePerson('trust');
+  const context = await here();
+  const { file, copy, text, changed } = projectTable(context.home, context.place);
+  if (!changed) return print(text === undefined ? `There is no ${file}.` : `${file} is already accepted.`);
+  const fault = (await explainTable(context, text)).errors.find((error) => error.startsWith(file));
+  if (fault) throw new Refusal(fault);
+
+  print(text === undefined ? `${file} is gone.` : `${file}:\n\n${text.replace(/^\uFEFF|\r/g, '')}`);
+  if (
+    !(await confirm(text === undefined ? 'Stop using the accepted copy?' : 'Accept this table for the repository?'))
+  ) {
+    process.exitCode = 1;
+    return print('Nothing has changed.');
+  }
+  if (text === undefined) rmSync(copy);
+  else await writePrivate(copy, text);
+  print('Accepted.');
+}

@@ -1,0 +1,15 @@
+import type { Client } from '../client.ts';
+import { resolve } from './agents.ts';
+import { read } from './payload.ts';
+import { voice, write } from './reply.ts';
+import { transcripts } from './transcript.ts';
+
+export const claude: Client = {
+  name: 'claude',
+  markers: ['CLAUDECODE', 'CLAUDE_CODE_SESSION_ID', 'CLAUDE_PID', 'AI_AGENT'],
+  read,
+  write,
+  voice,
+  resolve,
+  transcripts,
+};

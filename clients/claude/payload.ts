@@ -1,0 +1,137 @@
+import { tagsIn } from '../../ladder/tags.ts';
+import { readBytes } from '../../ledger/files.ts';
+import type { Env } from '../../ledger/home.ts';
+import type { CommandEnd, Event } from '../client.ts';
+import { type Fields, fields, open, string } from '../hook-protocol.ts';
+import { agentTranscript } from './transcript.ts';
+
+const MAX_OUTPUT = 1 << 22;
+
+export function read(value: unknown, env: Env): Event | undefined {
+  const { payload, common: base, tool, call, input } = open(value, env);
+  const root = string(payload.transcript_path);
+  const transcript =
+    string(payload.agent_transcript_path) ?? (root && base.agent ? agentTranscript(root, base.agent) : root);
+  const common = { ...base, transcript };
+  const { agent } = common;
+  const response = fields(payload.tool_response);
+  const acting = { model: string(payload.model), effort: string(fields(payload.effort).level) };
+  const command = string(input.command) ?? '';
+
+  switch (`${payload.hook_event_name} ${tool === 'Task' ? 'Agent' : tool}`.trim()) {
+    case 'PreToolUse Agent': {
+      const prompt = [input.description, input.prompt].map(string).join('\n');
+      const type = string(input.subagent_type) ?? 'general-purpose';
+      return {
+        ...common,
+        kind: 'spawn',
+        call,
+        type,
+        prompt,
+        tags: tagsIn(prompt),
+        asked: { model: string(input.model), effort: string(input.effort) },
+        parent: acting,
+        fork: type === 'fork',
+        // In these modes the client refuses a rewritten call, or spends a request on having it repeated.
+        canRewrite: payload.permission_mode !== 'auto' && payload.permission_mode !== 'plan',
+        canAsk: true,
+      };
+    }
+    case 'PreToolUse SendMessage':
+      return { ...common, kind: 'resume', call, target: string(input.to) ?? '', canAsk: true };
+    case 'PostToolUse Agent':
+      return { ...common, kind: 'spawned', call, child: string(response.agentId) };
+    case 'PostToolUseFailure Agent':
+      return { ...common, kind: 'spawned', call, failed: true };
+    case 'PreToolUse Bash':
+      return { ...common, kind: 'shell', call, command };
+    case 'PostToolUse Bash':
+      return {
+        ...common,
+        kind: 'ran',
+        call,
+        command,
+        end: response.backgroundTaskId ? undefined : succeeded(response),
+      };
+    case 'PostToolUseFailure Bash':
+      return { ...common, kind: 'ran', call, command, end: failed(payload) };
+    case 'PostToolUse ReportFindings':
+      return { ...common, kind: 'verdict', verdict: verdictOf(input) };
+    case 'PostToolUse TaskStop':
+      return { ...common, kind: 'heard', commands: [], stopped: [string(input.task_id) ?? ''] };
+    case 'UserPromptSubmit':
+      return { ...common, kind: 'heard', ...notifications(string(payload.prompt) ?? '') };
+    case 'SubagentStart':
+      return agent ? { ...common, kind: 'start', agent, type: string(payload.agent_type) } : undefined;
+    case 'SubagentStop':
+    case 'StopFailure': {
+      const said = string(payload.last_assistant_message) ?? '';
+      const failed = payload.hook_event_name === 'StopFailure';
+      return agent ? { ...common, kind: 'stop', agent, failed, said, ran: acting } : undefined;
+    }
+    case 'SessionStart':
+      return { ...common, kind: 'session-start' };
+    case 'Stop':
+      return {
+        ...common,
+        kind: 'rest',
+        idle: Array.isArray(payload.background_tasks) && payload.background_tasks.length === 0,
+      };
+    case 'SessionEnd':
+      return { ...common, kind: 'rest', idle: true };
+  }
+  return undefined;
+}
+
+const outputIn = (path: string | undefined) => path && readBytes(path, -MAX_OUTPUT, MAX_OUTPUT).toString();
+
+function succeeded(response: Fields): CommandEnd {
+  const output =
+    outputIn(string(response.persistedOutputPath)) || [response.stdout, response.stderr].map(string).join('\n');
+  // The client also calls some non-zero exits a success, such as grep's "no match", and then says so.
+  return {
+    exit: response.returnCodeInterpretation ? undefined : 0,
+    output,
+    interrupted: response.interrupted === true,
+  };
+}
+
+function failed(payload: Fields): CommandEnd {
+  const error = string(payload.error) ?? '';
+  const [head = '', code] = /^Exit code (\d+)\n?/.exec(error) ?? [];
+  return {
+    exit: code ? Number(code) : undefined,
+    output: error.slice(head.length),
+    interrupted: payload.is_interrupt === true,
+  };
+}
+
+function verdictOf(input: Fields) {
+  const all = Array.isArray(input.findings) ? input.findings.map(fields) : [];
+  const findings = all.filter(({ severity }) => string(severity)?.trim().toLowerCase() !== 'nit');
+  return { verdict: findings.length > 0 ? 'BLOCK' : 'ACCEPT', findings };
+}
+
+/** The end of background work arrives as text in a prompt. */
+function notifications(prompt: string) {
+  const all = prompt
+    .split('<task-notification>')
+    .slice(1)
+    .map((note) => {
+      const tag = (name: string) => new RegExp(`<${name}>([^<]*)</${name}>`).exec(note)?.[1];
+      return {
+        id: tag('task-id'),
+        call: tag('tool-use-id'),
+        file: tag('output-file'),
+        status: tag('status'),
+        summary: tag('summary'),
+      };
+    });
+  const commands = all.flatMap(({ call, file, status, summary }) => {
+    if (!call || !summary?.startsWith('Background command')) return [];
+    const code = /exit code (\d+)\)?$/.exec(summary)?.[1];
+    const interrupted = status !== 'completed' && status !== 'failed';
+    return { call, end: { exit: code ? Number(code) : undefined, output: outputIn(file) ?? '', interrupted } };
+  });
+  return { commands, stopped: all.flatMap(({ id, status }) => (id && status && status !== 'completed' ? id : [])) };
+}

@@ -1,0 +1,14 @@
+import type { Client, Reply } from '../client.ts';
+import { answer, fields } from '../hook-protocol.ts';
+
+/** Never `allow`: that would skip the client's own review of the call. */
+export const write = (payload: unknown, reply: Reply): object =>
+  answer(payload, reply, {
+    ...(reply.ask && { permissionDecision: 'ask', permissionDecisionReason: reply.ask }),
+    updatedInput: reply.rewrite && { ...fields(fields(payload).tool_input), ...reply.rewrite },
+  });
+
+export const voice: Client['voice'] = () => ({
+  choice: ({ model, effort }) => `model "${model}" and effort "${effort}"`,
+  tag: (name) => `[rung-${name}:REASON] to the prompt`,
+});

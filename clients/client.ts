@@ -1,0 +1,94 @@
+// What the rest of Rungs knows about a client. A third client is one more folder that provides this.
+import type { Spawn } from '../ladder/decide.ts';
+import type { Choice } from '../ladder/models.ts';
+import type { ClientName, Table } from '../ladder/table.ts';
+import type { Tags } from '../ladder/tags.ts';
+import type { Voice } from '../ladder/words.ts';
+import type { Env } from '../ledger/home.ts';
+
+export interface Common {
+  session: string;
+  cwd: string;
+  /** The sub-agent that is acting, if one is. */
+  agent?: string;
+  /** The transcript of whoever is acting. */
+  transcript?: string;
+  /** The client's process. */
+  pid?: number;
+}
+
+export interface CommandEnd {
+  exit?: number;
+  output: string;
+  interrupted?: boolean;
+}
+
+export interface SpawnCall extends Pick<Spawn, 'asked' | 'canRewrite' | 'canAsk'> {
+  kind: 'spawn';
+  call: string;
+  type?: string;
+  name?: string;
+  /** Whatever can be read of the request. */
+  prompt: string;
+  tags: Tags;
+  parent: Choice;
+  fork?: boolean;
+}
+
+export type Event = Common &
+  (
+    | SpawnCall
+    | { kind: 'resume'; call: string; target: string; canAsk: boolean }
+    /** The client has answered a spawn: with the agent, or with an error. */
+    | { kind: 'spawned'; call: string; child?: string; failed?: boolean }
+    | { kind: 'start'; agent: string; type?: string }
+    | { kind: 'stop'; agent: string; failed?: boolean; said: string; ran: Choice; turn?: string }
+    /** A reviewer has given its verdict through a tool. */
+    | { kind: 'verdict'; verdict: unknown }
+    | { kind: 'shell'; call: string; command: string }
+    /** With no `end`, the command is still running. */
+    | { kind: 'ran'; call: string; command: string; end?: CommandEnd }
+    /** The parent hears of work that it left running: commands that have ended, agents that were stopped. */
+    | { kind: 'heard'; commands: { call: string; end: CommandEnd }[]; stopped: string[] }
+    | { kind: 'session-start' }
+    /** A turn or the session is over. If `idle`, none of its agents is still at work. */
+    | { kind: 'rest'; idle: boolean }
+  );
+
+export type EventOf<K extends Event['kind']> = Extract<Event, { kind: K }>;
+
+export interface Reply {
+  deny?: string;
+  ask?: string;
+  rewrite?: Choice;
+  /** For the agent. */
+  context?: string;
+  /** For the person. */
+  message?: string;
+}
+
+export interface Client {
+  name: ClientName;
+  /** Variables that show that a command was started by this client. */
+  markers: string[];
+  /** The variable that names the sub-agent whose shell this is. */
+  agentVariable?: string;
+  /** Undefined for an event that does not concern Rungs. Throws if the payload is not this client's. */
+  read(payload: unknown, env: Env): Event | undefined;
+  write(payload: unknown, reply: Reply): object;
+  voice(event: Event): Omit<Voice, 'rungs'>;
+  /** What a spawn would run on if it were left alone. */
+  resolve(spawn: EventOf<'spawn'>, table: Table, env: Env): Promise<Pick<Spawn, 'implied' | 'pinned'>>;
+  transcripts: Transcripts;
+}
+
+/** What a client's transcripts add to its hooks. Their format is internal, so every answer may be "unknown". */
+export interface Transcripts {
+  /** Which spawn an agent came from. Empty if that can never be known. */
+  origin(transcript: string | undefined): { call?: string; name?: string } | undefined;
+  /** Whether an agent has ended, since `since`, in a way that no hook reports. */
+  fate(transcript: string, since: string): 'error' | 'lost' | undefined;
+  /** Whether a tool call has had its answer. */
+  answered(transcript: string, call: string): boolean;
+  commandEnd(transcript: string, call: string): CommandEnd | undefined;
+}

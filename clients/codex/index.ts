@@ -1,0 +1,16 @@
+import type { Client } from '../client.ts';
+import { resolve } from './agents.ts';
+import { read } from './payload.ts';
+import { voice, write } from './reply.ts';
+import { transcripts } from './transcript.ts';
+
+export const codex: Client = {
+  name: 'codex',
+  markers: ['CODEX_THREAD_ID', 'CODEX_SESSION_ID', 'CODEX_TOOL_CALL_ID', 'CODEX_CI', 'CODEX_SANDBOX_NETWORK_DISABLED'],
+  agentVariable: 'CODEX_THREAD_ID',
+  read,
+  write,
+  voice,
+  resolve,
+  transcripts,
+};

@@ -1,0 +1,81 @@
+import { splitName, tagsIn } from '../../ladder/tags.ts';
+import { parseJson } from '../../ladder/text.ts';
+import type { Env } from '../../ledger/home.ts';
+import type { Event } from '../client.ts';
+import { type Fields, fields, open, string } from '../hook-protocol.ts';
+import { effortIn, transcripts } from './transcript.ts';
+
+/** Agent tools carry a namespace in front of their name, which the configuration can change. */
+const TOOLS = /(spawn_agent|followup_task|send_input|resume_agent|wait_agent|close_agent|^Bash)$/;
+
+export function read(value: unknown, env: Env): Event | undefined {
+  const { payload, common: base, tool, call, input } = open(value, env);
+  const transcript = string(
+    payload.hook_event_name === 'SubagentStop' ? payload.agent_transcript_path : payload.transcript_path,
+  );
+  const common = { ...base, transcript };
+  const { agent } = common;
+  const acting = () => ({ model: string(payload.model), effort: transcript && effortIn(transcript) });
+  const command = string(input.command) ?? '';
+  const target = string(input.target) ?? string(input.id) ?? '';
+
+  switch (`${payload.hook_event_name} ${TOOLS.exec(tool)?.[0] ?? tool}`.trim()) {
+    case 'PreToolUse spawn_agent':
+      return {
+        ...common,
+        ...request(input),
+        kind: 'spawn',
+        call,
+        type: string(input.agent_type) ?? 'default',
+        asked: { model: string(input.model), effort: string(input.reasoning_effort) },
+        parent: acting(),
+        canRewrite: true,
+        // The client takes `ask` for a failed hook, and goes ahead.
+        canAsk: false,
+      };
+    case 'PreToolUse followup_task':
+    case 'PreToolUse send_input':
+      return { ...common, kind: 'resume', call, target, canAsk: false };
+    case 'PostToolUse spawn_agent':
+      return {
+        ...common,
+        kind: 'spawned',
+        call,
+        child: string(fields(parseJson(string(payload.tool_response) ?? '')).agent_id),
+      };
+    case 'PostToolUse wait_agent':
+      return { ...common, kind: 'heard', commands: [], stopped: [] };
+    case 'PostToolUse close_agent':
+      return { ...common, kind: 'heard', commands: [], stopped: [target] };
+    case 'PreToolUse Bash':
+      return { ...common, kind: 'shell', call, command };
+    case 'PostToolUse Bash': {
+      // The payload has no exit status, and for a long command only the last of its output.
+      const end = (transcript && transcripts.commandEnd(transcript, call)) || {
+        output: string(payload.tool_response) ?? '',
+      };
+      return { ...common, kind: 'ran', call, command, end };
+    }
+    case 'SubagentStart':
+      return agent ? { ...common, kind: 'start', agent, type: string(payload.agent_type) } : undefined;
+    case 'SubagentStop': {
+      const said = string(payload.last_assistant_message) ?? '';
+      return agent ? { ...common, kind: 'stop', agent, said, ran: acting(), turn: string(payload.turn_id) } : undefined;
+    }
+    case 'SessionStart':
+      return { ...common, kind: 'session-start' };
+    case 'Stop':
+    case 'SessionEnd':
+      return { ...common, kind: 'rest', idle: payload.hook_event_name === 'SessionEnd' };
+  }
+  return undefined;
+}
+
+/** A spawn with a task name has an encrypted message. One without has plain text. */
+function request(input: Fields) {
+  const name = string(input.task_name);
+  if (name) return { name, prompt: name, tags: splitName(name).tags };
+  const items = Array.isArray(input.items) ? input.items.map((item) => fields(item).text) : [];
+  const prompt = [input.message, ...items].map(string).join('\n');
+  return { prompt, tags: tagsIn(prompt) };
+}

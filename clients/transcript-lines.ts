@@ -1,0 +1,31 @@
+import { parseJson } from '../ladder/text.ts';
+import { readBytes } from '../ledger/files.ts';
+import { type Fields, fields } from './hook-protocol.ts';
+
+/** The newest line that holds `needle` and that `accept` takes, among a transcript's last `reach` bytes. */
+export function lastLine(
+  path: string,
+  needle: string,
+  accept: (line: Fields) => boolean,
+  reach = 1 << 23,
+): Fields | undefined {
+  for (let size = Math.min(reach, 1 << 16); ; size = Math.min(reach, size * 16)) {
+    const bytes = readBytes(path, -size, size);
+    for (let at = bytes.lastIndexOf(needle); at >= 0; ) {
+      const [start, end] = [bytes.lastIndexOf(10, at) + 1, bytes.indexOf(10, at)];
+      const line = parseJson(bytes.toString('utf8', start, end < 0 ? undefined : end));
+      if (line && accept(fields(line))) return fields(line);
+      at = start > 0 ? bytes.lastIndexOf(needle, start - 1) : -1;
+    }
+    if (bytes.length < size || size === reach) return undefined;
+  }
+}
+
+export const firstLine = (path: string): Fields =>
+  fields(
+    parseJson(
+      readBytes(path, 0, 1 << 18)
+        .toString()
+        .split('\n', 1)[0] ?? '',
+    ),
+  );

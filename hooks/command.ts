@@ -1,0 +1,104 @@
+// Before and after a plain test command: the receipts that need no ceremony.
+import type { CommandEnd, EventOf, Reply } from '../clients/client.ts';
+import { testOutcome } from '../guard/outcome.ts';
+import { recognise } from '../guard/recognise.ts';
+import type { Run } from '../ladder/state.ts';
+import { hash } from '../ladder/text.ts';
+import { whichTask } from '../ledger/context.ts';
+import { saveLog } from '../ledger/logs.ts';
+import { type Note, readNote, saveNote } from '../ledger/notes.ts';
+import { commandsIn } from '../shell/commands.ts';
+import { type Hook, sessionOf, treeOf } from './hook.ts';
+import { news } from './news.ts';
+import { sweep } from './sweep.ts';
+
+type CommandEvent = EventOf<'shell' | 'ran'>;
+
+/** The test runs in a line, each with the facts that its start and final receipts share. */
+function plainChecks(hook: Hook, event: CommandEvent) {
+  // The guard writes its own receipts, and a command sent off with `&` never reports its end.
+  const found = recognise(hook, commandsIn(event.command, hook.table)).filter((it) => !it.guarded && !it.background);
+  return found.map(({ check, program, trust }, at) => ({
+    id: hash('run', event.session, event.call, at),
+    // Several runs share one output and one exit status, so only a zero can say anything about each.
+    trust: { zero: trust.zero, nonzero: trust.nonzero && found.length === 1 },
+    shared: found.length > 1,
+    facts: {
+      worktree: hook.place.worktree,
+      source: 'hook',
+      program,
+      hash: hash(event.command),
+      test: check,
+      agent: event.agent,
+    } as const,
+  }));
+}
+
+export async function onShell(hook: Hook, event: EventOf<'shell'>): Promise<Reply> {
+  const checks = plainChecks(hook, event);
+  if (checks.length === 0) return {};
+  const tree = await treeOf(hook);
+  return hook.ledger.update((change) => {
+    sweep(hook.table, change);
+    const task = whichTask(hook, change, { agent: event.agent, isCheck: true });
+    for (const { id, trust, facts, shared } of checks) {
+      if (!shared)
+        change.add({
+          id,
+          kind: 'run',
+          ...task,
+          ...facts,
+          tree: tree?.id,
+          watch: { ...sessionOf(hook, event), call: event.call, trust },
+        });
+    }
+    return {};
+  });
+}
+
+export async function onRan(hook: Hook, event: EventOf<'ran'>): Promise<Reply> {
+  const { table, ledger } = hook;
+  const { end, command, cwd } = event;
+  const checks = plainChecks(hook, event);
+  if (!end) {
+    for (const { id } of checks) saveNote(saveLog(ledger.logFolder(), id, '', table), { command, cwd }, table);
+    return {};
+  }
+  const tree = checks.length > 0 ? await treeOf(hook) : undefined;
+  const finals = checks.map(({ id, trust, shared, facts }) => ({
+    ...facts,
+    ...record(
+      hook,
+      id,
+      { ...end, trust, worktree: facts.worktree, output: shared ? '' : end.output },
+      { command, cwd },
+    ),
+    tree: tree?.id,
+  }));
+  // A guarded run has written its receipts by now, and the parent may have news.
+  return ledger.update((change) => {
+    sweep(table, change);
+    const task = whichTask(hook, change, { agent: event.agent, isCheck: true });
+    for (const final of finals) change.add({ ...task, ...final });
+    return news(hook, change, event, task.task);
+  });
+}
+
+/** A run that went on in the background counts only if the tree stood still meanwhile. */
+export async function finishLate(hook: Hook, run: Run, end: CommandEnd): Promise<void> {
+  const { task, worktree, source, program, hash: command, test, agent, tree, watch } = run;
+  if (!watch) return;
+  const now = await treeOf({ ...hook, place: { ...hook.place, worktree } });
+  const final = record(hook, run.id, { ...end, worktree, trust: watch.trust }, {});
+  const changed = final.result && now?.id !== tree && { result: undefined, reason: 'INPUT_CHANGED' };
+  await hook.ledger.update(({ add }) =>
+    add({ task, worktree, source, program, hash: command, test, agent, tree, ...final, ...changed }),
+  );
+}
+
+function record({ ledger, table }: Hook, run: string, ended: Parameters<typeof testOutcome>[0], note: Note) {
+  const { report, ...outcome } = testOutcome(ended);
+  const log = saveLog(ledger.logFolder(), run, ended.output, table);
+  if (outcome.result === 'red') saveNote(log, { ...readNote(log), ...note, report }, table);
+  return { id: hash('check', run), kind: 'check', run, log, ...outcome } as const;
+}

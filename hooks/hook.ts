@@ -1,0 +1,28 @@
+import type { Client, Common, Event } from '../clients/client.ts';
+import type { Voice } from '../ladder/words.ts';
+import type { Context } from '../ledger/context.ts';
+
+/** What every handler is given. */
+export interface Hook extends Context {
+  client: Client;
+  voice: Voice;
+}
+
+/** The fields by which a later hook can find out what became of something that this one saw begin. */
+export const sessionOf = ({ client }: Hook, { session, pid, transcript }: Common) => ({
+  client: client.name,
+  session,
+  pid,
+  transcript,
+});
+
+export type Handlers<R> = { [K in Event['kind']]: (hook: Hook, event: Extract<Event, { kind: K }>) => Promise<R> };
+
+/** The tree's fingerprint. Git and hashing are loaded only by the hooks that need them. */
+export async function treeOf({ place, table, env }: Context) {
+  const { readTree } = await import('../guard/tree.ts');
+  return readTree(place.worktree, table, env);
+}
+
+export const joined = (...parts: (string | false | undefined)[]): string | undefined =>
+  parts.filter(Boolean).join('\n') || undefined;

@@ -1,0 +1,75 @@
+// The parent's own moments: a session's start, word of background work, and the end of a turn.
+import type { CommandEnd, EventOf, Reply } from '../clients/client.ts';
+import { clients } from '../clients/index.ts';
+import { introduction } from '../ladder/words.ts';
+import { damageNotice, stepOf, tableNotices, whichTask } from '../ledger/context.ts';
+import { type Hook, joined } from './hook.ts';
+import { news } from './news.ts';
+import { findAgent } from './spawn.ts';
+import { endAgent, isAbandoned, sweep } from './sweep.ts';
+
+export async function onSessionStart(hook: Hook): Promise<Reply> {
+  const view = await hook.ledger.read();
+  const step = stepOf(hook, view, whichTask(hook, view).task);
+  return {
+    context: hook.table.mode === 'enforce' ? introduction(step, hook.client.name, hook.voice) : undefined,
+    message: joined(...[...tableNotices(hook), damageNotice(hook, view)].map((notice) => notice && `Rungs: ${notice}`)),
+  };
+}
+
+export async function onHeard(hook: Hook, event: EventOf<'heard'>): Promise<Reply> {
+  await finishCommands(hook, event.session, event.commands);
+  return hook.ledger.update((change) => {
+    sweep(hook.table, change);
+    for (const target of event.stopped) {
+      const agent = findAgent(change.state.repo, event.session, target);
+      if (agent?.state === 'live') endAgent(change, agent, 'lost');
+    }
+    return news(hook, change, event, whichTask(hook, change, { isCheck: true }).task);
+  });
+}
+
+export async function onRest(hook: Hook, event: EventOf<'rest'>): Promise<Reply> {
+  const { table, ledger } = hook;
+  const { slots, runs, agents } = (await ledger.read()).state.repo;
+  if (slots.length + runs.length === 0 && agents.every(({ state }) => state !== 'live')) return {};
+  await finishCommands(hook, event.session, []);
+  await ledger.update((change) => {
+    sweep(table, change, event.idle ? event.session : undefined);
+    for (const { id, at, task, worktree, source, program, test, watch } of change.state.repo.runs) {
+      if (
+        !watch ||
+        !((event.idle && watch.session === event.session) || isAbandoned(table, change, { at, pid: watch.pid }))
+      )
+        continue;
+      change.add({
+        kind: 'check',
+        run: id,
+        task,
+        worktree,
+        source,
+        program,
+        test,
+        execution: 'INTERRUPTED',
+        reason: 'UNKNOWN_RESULT',
+      });
+    }
+  });
+  return {};
+}
+
+/** Records the commands that were left running and have since ended, by the client's word or by its transcript. */
+async function finishCommands(
+  hook: Hook,
+  session: string,
+  reported: { call: string; end: CommandEnd }[],
+): Promise<void> {
+  for (const run of (await hook.ledger.read()).state.repo.runs) {
+    if (run.watch?.session !== session) continue;
+    const { call, client, transcript } = run.watch;
+    const end =
+      reported.find((it) => it.call === call)?.end ??
+      (transcript && clients[client].transcripts.commandEnd(transcript, call));
+    if (end) await (await import('./command.ts')).finishLate(hook, run, end);
+  }
+}

@@ -1,0 +1,57 @@
+// One line of plain words for each receipt.
+import { checkName, showFinding, showFindings } from '../ladder/findings.ts';
+import { showChoice } from '../ladder/models.ts';
+import { isClimb } from '../ladder/words.ts';
+import type { Entry } from './history.ts';
+
+export function describe(entry: Entry): string {
+  const { move, claim, note } = entry;
+  return [
+    facts(entry),
+    claim && entry.kind !== 'claim' && 'claim',
+    entry.class && entry.class + (note ? ` (${note})` : ''),
+    move && `${isClimb(move.rule) ? 'up' : 'down'} to ${move.to}: ${move.why}`,
+  ]
+    .filter(Boolean)
+    .join('; ');
+}
+
+const DONE = { pass: 'passed', rewrite: 'set', ask: 'put to the person', deny: 'denied' };
+
+function facts(entry: Entry): string {
+  switch (entry.kind) {
+    case 'spawn': {
+      const { role, name, type, mode, action, rung, runs, rule, reason } = entry;
+      const on = rung && runs ? ` ${action === 'deny' ? 'for' : 'on'} ${rung} ${showChoice(runs)}` : '';
+      return `${role} ${name ?? type ?? 'agent'}: ${mode === 'warn' ? 'would be ' : ''}${DONE[action]}${on} [${rule}]${reason ? ` "${reason}"` : ''}`;
+    }
+    case 'link':
+      return `agent ${entry.agent} came from spawn ${entry.spawn}`;
+    case 'start':
+      return `${entry.role} agent ${entry.agent}`;
+    case 'stop': {
+      const { agent, spawn, outcome, ran, decided, mismatch } = entry;
+      if (!agent) return `spawn ${spawn} never started`;
+      return `agent ${agent} ${outcome}${ran ? ` on ${showChoice(ran)}` : ''}${mismatch && decided ? `, MISMATCH: ${showChoice(decided)} was decided` : ''}`;
+    }
+    case 'claim':
+      return 'this tree should fix it';
+    case 'run':
+      return entry.label ?? checkName(entry.test);
+    case 'check': {
+      const { label, test, result, execution, reason, findings, gap } = entry;
+      const found = findings?.length ? showFindings(findings) : gap;
+      return `${label ?? checkName(test)}: ${result ?? `${execution} / ${reason}`}${found ? ` on ${found}` : ''}`;
+    }
+    case 'waive':
+      return `${showFinding(entry.finding)}: "${entry.reason}"`;
+    case 'grant':
+      return `${[entry.rung, ...entry.limits].filter(Boolean).join(', ')}, by the ${entry.via}`;
+    case 'revoke':
+      return 'grants ended';
+    case 'reset':
+      return `to ${entry.to ?? 'the lowest rung'}`;
+    case 'told':
+      return 'the parent was told of the move';
+  }
+}
