@@ -1,0 +1,49 @@
+// Asks git about a worktree, without letting it write or start anything.
+import { spawn } from 'node:child_process';
+import { dirname } from 'node:path';
+import type { Env } from '../ledger/home.ts';
+
+/**
+ * Resolves to the NUL-ended records of a command's output. They are decoded as latin1, one character for each byte,
+ * because a file's name need not be UTF-8, and so that they sort in git's order.
+ */
+export type Git = (args: string[], settings?: string[]) => Promise<string[]>;
+
+export class GitFailure extends Error {}
+
+/** These exit with 1 when they find nothing. */
+const SEARCHES = ['config', 'grep'];
+
+export function gitIn(top: string, inherited: Env): Git {
+  // Under a git hook, GIT_DIR and GIT_INDEX_FILE point at another repository or a half-made index.
+  const kept = Object.entries(inherited).filter(([name]) => !/^GIT_(?!CONFIG_|EXEC_PATH$)/i.test(name));
+  const env = {
+    ...Object.fromEntries(kept),
+    GIT_CEILING_DIRECTORIES: dirname(top),
+    GIT_OPTIONAL_LOCKS: '0',
+    GIT_NO_LAZY_FETCH: '1',
+    // Otherwise some commands write to a pipe one record at a time.
+    GIT_FLUSH: '0',
+    LC_ALL: 'C',
+  };
+  return (args, settings = []) =>
+    new Promise((resolve, reject) => {
+      const options = ['core.fsmonitor=', ...settings].flatMap((setting) => ['-c', setting]);
+      const git = spawn('git', [...options, ...args], { cwd: top, env, stdio: ['ignore', 'pipe', 'ignore'] });
+      const chunks: Buffer[] = [];
+      git.on('error', reject).on('close', (code) => {
+        const answered = code === 0 || (code === 1 && SEARCHES.includes(args[0] ?? ''));
+        if (answered) resolve(Buffer.concat(chunks).toString('latin1').split('\0').slice(0, -1));
+        else reject(new GitFailure(`git ${args[0]} failed in ${top}`));
+      });
+      git.stdout.on('data', (chunk) => chunks.push(chunk));
+    });
+}
+
+/** A name from git, as people and globs read it. */
+export const readable = (name: string): string =>
+  /[\x80-\xff]/.test(name) ? Buffer.from(name, 'latin1').toString() : name;
+
+/** A name from git, as the file system takes it. */
+export const onDisk = (top: string, name: string): Buffer | string =>
+  /[\x80-\xff]/.test(name) ? Buffer.concat([Buffer.from(`${top}/`), Buffer.from(name, 'latin1')]) : `${top}/${name}`;

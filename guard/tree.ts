@@ -1,0 +1,51 @@
+// The fingerprint of a worktree. It depends on the files' bytes alone, not on what is staged or committed.
+import type { Table } from '../ladder/table.ts';
+import { codeOf } from '../ledger/files.ts';
+import type { Env } from '../ledger/home.ts';
+import { GitFailure, readable } from './git.ts';
+import { digest } from './tree-hash.ts';
+import { type Listing, listWorktree, nameOf } from './tree-list.ts';
+
+export interface Tree {
+  /** Covers tracked and unignored files: names, bytes, executable bits and the targets of links. */
+  id: string;
+  /** Covers the git-ignored files that `guard.inputs` lists. */
+  inputs: string;
+  /** As `id`, without the test files. */
+  code(): string;
+  listing: Listing;
+}
+
+/** Undefined outside git, and whenever the worktree cannot be read in full. */
+export async function readTree(
+  top: string,
+  table: Pick<Table, 'guard' | 'test_files'>,
+  env: Env,
+): Promise<Tree | undefined> {
+  let listing: Listing;
+  try {
+    listing = await listWorktree(top, '', table.guard, env);
+  } catch (error) {
+    if (error instanceof GitFailure || codeOf(error)) return undefined;
+    throw error;
+  }
+  let code: string | undefined;
+  return {
+    id: digest(listing.files),
+    inputs: digest(listing.inputs),
+    code() {
+      const tests = new RegExp(table.test_files, 's');
+      code ??= digest(listing.files.filter((entry) => !tests.test(readable(nameOf(entry)))));
+      return code;
+    },
+    listing,
+  };
+}
+
+/** The files behind a difference in `id`: added, changed or removed, from the top of the worktree. */
+export function changedFiles(before: Tree, after: Tree): string[] {
+  if (before.id === after.id) return [];
+  const differing = new Set(before.listing.files);
+  for (const entry of after.listing.files) if (!differing.delete(entry)) differing.add(entry);
+  return [...new Set([...differing].map(nameOf))].sort().map(readable);
+}
