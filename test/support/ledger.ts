@@ -1,0 +1,11 @@
+import { ledgerFile } from '../../ledger/ledger.ts';
+import { placeOf } from '../../ledger/place.ts';
+
+export const asLines = (receipts) => receipts.map((receipt) => `${JSON.stringify(receipt)}\n`).join('');
+
+/** Writes the ledger of a world's project, and returns its path. */
+export function seed(world, receipts) {
+  const file = ledgerFile(world.rungsHome, placeOf(world.cwd).repo);
+  world.write({ [file]: asLines(receipts) });
+  return file;
+}

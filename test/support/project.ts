@@ -1,0 +1,27 @@
+// A small Node project with one bug, and the edits that scripted writers make to it.
+import { expect } from 'vitest';
+import { makeWorld } from './world.ts';
+
+export const FAILING_TEST = 'adds two numbers';
+
+export const PROJECT = {
+  'package.json': { type: 'module', scripts: { test: 'node --test' } },
+  'sum.js': 'export const sum = () => 0;\n',
+  'test/sum.test.js': `import assert from 'node:assert';
+import test from 'node:test';
+import { sum } from '../sum.js';
+test('${FAILING_TEST}', () => assert.equal(sum(20, 22), 42));
+`,
+};
+
+export const wrong = (n) => `export const sum = () => ${n};\n`;
+export const RIGHT = 'export const sum = (a, b) => a + b;\n';
+export const writes = (text, file = 'sum.js') => `printf '%s\\n' '${text.trim()}' > ${file}`;
+
+/** The project, with Rungs really installed for a client in a throwaway home. */
+export async function installed(client, { mode = 'enforce', files = {}, ...options } = {}) {
+  const world = makeWorld({ files: { ...PROJECT, ...files }, ...options });
+  const { code, stderr } = await world.rungs(['install', '--client', client.name, '--mode', mode, '--yes']);
+  expect(code, stderr).toBe(0);
+  return world;
+}

@@ -1,0 +1,35 @@
+// A real terminal, through tmux, on a server of the test's own.
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { expect, onTestFinished } from 'vitest';
+import { quote } from '../../ladder/text.ts';
+import { RUNGS } from './world.ts';
+
+let serial = 0;
+
+export function terminal(world, argv, env = {}) {
+  const socket = join(world.root, `tmux-${serial++}`);
+  const tmux = (...args) =>
+    spawnSync('tmux', ['-u', '-S', socket, ...args], {
+      cwd: world.cwd,
+      env: { ...world.env, ...env, SHELL: '/bin/sh' },
+      encoding: 'utf8',
+    }).stdout;
+  tmux('new-session', '-d', '-x', '200', '-y', '80', `${argv.map(quote).join(' ')}; echo "[exit $?]"; read _`);
+  onTestFinished(() => void tmux('kill-server'));
+  const screen = () => tmux('capture-pane', '-p', '-J', '-S', '-200');
+  return {
+    screen,
+    press: (...keys) => tmux('send-keys', ...keys),
+    shows: (pattern) => expect.poll(screen, { timeout: 60_000 }).toMatch(pattern),
+  };
+}
+
+/** Runs a Rungs command as a person would, and answers its question if `answer` is given. */
+export async function asPerson(world, args, { answer, env } = {}) {
+  const { shows, press, screen } = terminal(world, [process.execPath, RUNGS, ...args], env);
+  await shows(/\[y\/N\]|\[exit \d+\]/);
+  if (answer !== undefined) press(answer, 'Enter');
+  await shows(/\[exit \d+\]/);
+  return { screen: screen(), code: Number(/\[exit (\d+)\]/.exec(screen())[1]) };
+}
