@@ -84,6 +84,11 @@ guard:
     - "coverage/**"
     - "**/coverage/{tmp/**,lcov*,lcov-report/**,coverage-*.json,clover.xml,*.html}"
     - ".claude/{worktrees/**,settings.local.json}"
+  # Git-ignored files that are input all the same. An ignored folder is searched only if a pattern names it.
+  inputs:
+    - ".env*"
+    - "**/node_modules/{.package-lock.json,.modules.yaml,.yarn-state.yml,.yarn-integrity}"
+    - ".pnp.{cjs,data.json}"
 
 # Output and reports are kept in private logs.
 logs:

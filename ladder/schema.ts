@@ -6,11 +6,27 @@ import { amount, choice, count, flag, list, named, pattern, section, text, word 
 import { MODES, perClient } from './table.ts';
 
 /** Globs become the source of one regular expression, so that no hook loads a glob library. */
+const sourceOf = (all: string[]) => all.map((glob) => picomatch.makeRe(glob, { dot: true }).source).join('|') || '(?!)';
+
 const globs = () =>
   z.pipe(
     list(text()),
-    z.transform((all) => all.map((glob) => picomatch.makeRe(widen(glob), { dot: true }).source).join('|') || '(?!)'),
+    z.transform((all) => sourceOf(all.map(widen))),
   );
+
+/** Git-ignored folders can be huge, so `folders` matches only those that a glob names: `.env*` names none. */
+const inputGlobs = () =>
+  z.pipe(
+    list(text()),
+    z.transform((all) => ({ files: sourceOf(all.map(widen)), folders: sourceOf(all.flatMap(foldersOf)) })),
+  );
+
+function foldersOf(glob: string): string[] {
+  if (glob.includes('*') && !glob.includes('/')) return [];
+  const { parts = [] } = picomatch.scan(glob.replace(/^\.?\//, ''), { parts: true });
+  const above = parts.slice(1).map((_, at) => parts.slice(0, at + 1).join('/'));
+  return [widen(glob), ...above.filter((folder) => folder && folder !== '**')];
+}
 
 /** As in .gitignore: a bare name matches at any depth, and a folder matches what is in it. */
 function widen(glob: string): string {
@@ -74,7 +90,7 @@ export const tableSchema = section({
   models: section(perClient(models)),
   efforts: list(word()),
   test_files: globs(),
-  guard: section({ ignore: globs(), litter: globs() }),
+  guard: section({ ignore: globs(), litter: globs(), inputs: inputGlobs() }),
   logs: section({ max_mb: amount(0.01), max_total_mb: amount(1), max_days: amount() }),
   ...shellSettings,
 });
