@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { createInterface } from 'node:readline/promises';
 import { apply, type Change, checkWritable, planInstall, planUninstall } from '../install/change.ts';
 import { SCOPES } from '../install/client.ts';
@@ -9,6 +10,7 @@ import type { Host } from '../install/scripts.ts';
 import { installedClients, SETTINGS, siteOf } from '../install/sites.ts';
 import { Refusal } from '../ladder/refusal.ts';
 import { CLIENTS, MODES } from '../ladder/table.ts';
+import { parseJson } from '../ladder/text.ts';
 import { readYaml } from '../ladder/yaml.ts';
 import { readText } from '../ledger/files.ts';
 import { rungsHome } from '../ledger/home.ts';
@@ -55,7 +57,8 @@ export async function install(options: InstallOptions): Promise<void> {
   };
   console.log(`\nInstalled. The mode is ${table.mode}: ${advice[table.mode]}.`);
   for (const error of errors) console.error(error);
-  for (const change of changes) console.log([change.client.nextStep(scope), ...moved(change)].join('\n'));
+  for (const change of changes)
+    console.log([change.client.nextStep(scope), ...moved(change), ...notPlain(change)].join('\n'));
 }
 
 /** With no scope it clears every file that Rungs was installed in. */
@@ -70,7 +73,11 @@ export async function uninstall(options: InstallOptions): Promise<void> {
     .filter((site) => !name || site.name === name)
     .map(planUninstall)
     .filter(({ before, after }) => before !== after);
-  if (changes.length === 0) return console.log('Rungs has no hooks to remove.');
+  const others = readOrigins(host.home).filter(
+    ({ file }) => existsSync(file) && !changes.some((it) => it.file === file),
+  );
+  for (const it of others) console.log(`Rungs stays in ${it.file} (--client ${it.name} --scope ${it.scope}).`);
+  if (changes.length === 0) return console.log('Rungs has no hooks to remove here.');
 
   for (const change of changes) console.log(describe(change));
   if (!(await agreed(options))) return;
@@ -112,6 +119,11 @@ function moved(change: Change): string[] {
   const lines = client.whenMoved ? movedHooks(change, before, after) : [];
   return lines.map((line) => `The hook \`${line}\` has moved up in ${file}. ${client.whenMoved}`);
 }
+
+const notPlain = ({ client, file, after = '' }: Change): string[] =>
+  client.whenNotPlain && !parseJson(after)
+    ? [`${file} has a comment or a byte order mark. ${client.whenNotPlain}`]
+    : [];
 
 async function agreed({ yes, dryRun }: InstallOptions): Promise<boolean> {
   if (dryRun) console.log('This was a dry run: nothing was changed.');

@@ -28,4 +28,6 @@ export interface ClientSettings {
   nextStep(scope: Scope): string;
   /** What the person must do about a hook of theirs that has moved in the file, if the client cares. */
   whenMoved?: string;
+  /** What the person must do about comments or a byte order mark in the file, if the client cares. */
+  whenNotPlain?: string;
 }

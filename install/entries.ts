@@ -1,7 +1,18 @@
 // Puts Rungs' entries into the `hooks` section that the clients share, and takes them out again.
 import { getNodeValue, type Node } from 'jsonc-parser';
 import type { ClientSettings, Entry } from './client.ts';
-import { append, isBare, layoutOf, member, refuseAt, remove, replace, type Source, treeOf } from './json.ts';
+import {
+  append,
+  hasComment,
+  layoutOf,
+  member,
+  refuseAt,
+  remove,
+  replace,
+  type Source,
+  siblingsOf,
+  treeOf,
+} from './json.ts';
 import type { Host } from './scripts.ts';
 
 export interface Target {
@@ -46,7 +57,7 @@ function withEntry(target: Target, text: string, entry: Entry): string {
   const old = placeOf(entry, target.client.entries, handlersIn(target, text));
   if (old) {
     // A group that also holds someone else's hook keeps its matcher.
-    const [node, value] = old.node.parent?.children?.length === 1 ? [old.group, group] : [old.node, handler];
+    const [node, value] = siblingsOf(old.node).length === 1 ? [old.group, group] : [old.node, handler];
     return canonical(getNodeValue(node)) === canonical(value) ? text : replace(text, node, value);
   }
 
@@ -83,14 +94,11 @@ function without(target: Target, text: string, unwanted: (handler: Handler, all:
   const found = all.findLast((handler) => handler.moment && unwanted(handler, all));
   if (!found) return text;
   // A group, an event and the section itself go with the last thing in them.
-  const groups = found.group.parent;
-  const nested = [found.node, found.group, groups, groups?.parent?.parent].flatMap((node) => node ?? []);
-  const alone = (node: Node) => {
-    const container = node.parent?.type === 'property' ? node.parent.parent : node.parent;
-    const left = remove(text, node);
-    return container && isBare(left, { ...container, length: container.length + left.length - text.length });
-  };
-  const outermost = nested.find((node) => !alone(node)) ?? nested.at(-1) ?? found.node;
+  let outermost = found.node;
+  for (const holder of [found.group, found.group.parent, found.group.parent?.parent?.parent]) {
+    if (!holder || siblingsOf(outermost).length > 1 || hasComment(text, holder)) break;
+    outermost = holder;
+  }
   return without(target, remove(text, outermost), unwanted);
 }
 

@@ -29,6 +29,7 @@ export const FILTER_FUNCTIONS = String.raw`
 # Whether the command has the word $1, alone or at the end of a path.
 has() {
   case $line in *$1*) ;; *) return 1 ;; esac
+  case $1 in '*'*) return 0 ;; esac
   case $line in *[!A-Za-z0-9_.-]$1[!A-Za-z0-9_./-]* | *\\[nrt]$1[!A-Za-z0-9_./-]*) return 0 ;; esac
   case $line in *$1.exe* | *$1.cmd* | *$1.bat*) return 0 ;; esac
   return 1
@@ -41,7 +42,9 @@ runs() {
   program=$1
   shift
   for word; do
-    case $line in *$program*$word*) has "$word" || return ;; *) return 1 ;; esac
+    has "$word" || return
+    # Two wildcards take quadratic time, so in a long command the order goes unchecked.
+    [ ${'$'}{#line} -gt 2048 ] || case $line in *$program*$word*) ;; *) return 1 ;; esac
   done
 }
 

@@ -1,5 +1,5 @@
 // Edits JSON as text. jsonc-parser's own edits lay out the neighbouring lines afresh, which an uninstall cannot undo.
-import { type Node, type ParseError, parseTree, printParseErrorCode, stripComments } from 'jsonc-parser';
+import { createScanner, type Node, type ParseError, parseTree, printParseErrorCode, stripComments } from 'jsonc-parser';
 import { Refusal } from '../ladder/refusal.ts';
 
 export interface Source {
@@ -55,23 +55,31 @@ export function replace(text: string, node: Node, value: unknown): string {
 
 /** Takes out a value with its key and its comma. Comments around it stay. */
 export function remove(text: string, node: Node): string {
-  const item = node.parent?.type === 'property' ? node.parent : node;
-  const siblings = item.parent?.children ?? [];
+  const item = itemOf(node);
+  const siblings = siblingsOf(node);
   const index = siblings.indexOf(item);
   const [before, after] = [siblings[index - 1], siblings[index + 1]];
-  const commaAfter = (left: Node, right: Node) =>
-    endOf(left) + stripComments(text.slice(endOf(left), right.offset), ' ').indexOf(',');
+  const scanner = createScanner(text, true);
+  const commaAfter = (left: Node) => {
+    scanner.setPosition(endOf(left));
+    scanner.scan();
+    return scanner.getTokenOffset();
+  };
 
   const lead = text.slice(0, item.offset);
-  const rest = after ? splice(text, commaAfter(item, after), commaAfter(item, after) + 1, '') : text;
+  const rest = after ? splice(text, commaAfter(item), commaAfter(item) + 1, '') : text;
   const tail = rest.slice(endOf(item));
   // The line break before the item goes only if one follows it: it may be what ends a comment.
   const cut = (/^[ \t]*\r?\n/.test(tail) ? lead.trimEnd() : lead) + tail;
-  return before && !after ? splice(cut, commaAfter(before, item), commaAfter(before, item) + 1, '') : cut;
+  return before && !after ? splice(cut, commaAfter(before), commaAfter(before) + 1, '') : cut;
 }
 
-/** Holds neither a value nor a comment. */
-export const isBare = (text: string, node: Node): boolean => text.slice(node.offset + 1, endOf(node) - 1).trim() === '';
+export function hasComment(text: string, node: Node): boolean {
+  const written = text.slice(itemOf(node).offset, endOf(node));
+  return stripComments(written) !== written;
+}
+
+export const siblingsOf = (node: Node): Node[] => itemOf(node).parent?.children ?? [];
 
 export const layoutOf = (text: string) => ({
   eol: text.includes('\r\n') ? '\r\n' : '\n',
@@ -80,6 +88,9 @@ export const layoutOf = (text: string) => ({
 
 export const splice = (text: string, start: number, end: number, put: string): string =>
   text.slice(0, start) + put + text.slice(end);
+
+/** A value with its key, if it has one. */
+const itemOf = (node: Node) => (node.parent?.type === 'property' ? node.parent : node);
 
 const endOf = (node: Node) => node.offset + node.length;
 

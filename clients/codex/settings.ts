@@ -27,5 +27,6 @@ export const codexSettings: ClientSettings = {
   }),
   nextStep: (scope) =>
     `Codex skips hooks until you trust them: start \`codex\`${scope === 'project' ? ' here, trust the project' : ''} and accept them under "Hooks need review", or with /hooks.`,
+  whenNotPlain: 'Codex runs none of the hooks in such a file, so save it as plain JSON.',
   whenMoved: 'Codex trusts a hook by its position, so trust it again with /hooks.',
 };
