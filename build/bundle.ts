@@ -1,8 +1,9 @@
-// Builds dist/: the launcher, and one bundle each for the hooks and the command line.
+// Builds dist/: the launcher, one bundle each for the hooks and the command line, and their licence notices.
 import { createHash } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { type BuildOptions, build } from 'esbuild';
 import writeFileAtomic from 'write-file-atomic';
+import { noticesFor } from './notices.ts';
 
 const common = {
   bundle: true,
@@ -13,6 +14,7 @@ const common = {
   minify: true,
   legalComments: 'none',
   write: false,
+  metafile: true,
   outdir: 'dist',
   outExtension: { '.js': '.cjs' },
   define: { 'import.meta.dirname': '__dirname' },
@@ -43,3 +45,5 @@ mkdirSync('dist', { recursive: true });
 for (const { path, text } of [...bundles.outputFiles, ...launcher.outputFiles]) {
   writeFileAtomic.sync(path, text, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
 }
+const inputs = [bundles, launcher].flatMap(({ metafile }) => Object.keys(metafile.inputs));
+writeFileAtomic.sync('dist/THIRD-PARTY-NOTICES.txt', noticesFor(inputs));
