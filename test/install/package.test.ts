@@ -76,6 +76,8 @@ test('a git URL by npm install -g, and again over itself', { timeout: SLOW }, as
   const { url, prefix, global, npm, works } = copied();
   await npm(['install', '-g', '--prefix', prefix, url]);
   expect(await global('--version')).toMatch(/^\d/);
+  // npm 10 fails to replace a global package from git, before any script of the package has run.
+  if ((await npm(['--version'])).startsWith('10.')) await npm(['uninstall', '-g', '--prefix', prefix, 'rungs']);
   await npm(['install', '-g', '--prefix', prefix, url]);
   await works(global, prefix);
 });
