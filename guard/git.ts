@@ -4,10 +4,10 @@ import { dirname } from 'node:path';
 import type { Env } from '../ledger/home.ts';
 
 /**
- * Resolves to the NUL-ended records of a command's output. They are decoded as latin1, one character for each byte,
- * because a file's name need not be UTF-8, and so that they sort in git's order.
+ * Resolves to a command's output. It is decoded as latin1, one character for each byte,
+ * because a file's name need not be UTF-8, and so that names sort in git's order.
  */
-export type Git = (args: string[], settings?: string[]) => Promise<string[]>;
+export type Git = (args: string[], settings?: string[]) => Promise<string>;
 
 export class GitFailure extends Error {}
 
@@ -33,7 +33,7 @@ export function gitIn(top: string, inherited: Env): Git {
       const chunks: Buffer[] = [];
       git.on('error', reject).on('close', (code) => {
         const answered = code === 0 || (code === 1 && SEARCHES.includes(args[0] ?? ''));
-        if (answered) resolve(Buffer.concat(chunks).toString('latin1').split('\0').slice(0, -1));
+        if (answered) resolve(Buffer.concat(chunks).toString('latin1'));
         else reject(new GitFailure(`git ${args[0]} failed in ${top}`));
       });
       git.stdout.on('data', (chunk) => chunks.push(chunk));

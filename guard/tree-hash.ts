@@ -6,8 +6,8 @@ import { codeOf, ifPresent } from '../ledger/files.ts';
 const createHash = (algorithm: string) => process.getBuiltinModule('node:crypto').createHash(algorithm);
 const buffer = Buffer.allocUnsafe(1 << 18);
 
-export const digest = (entries: string[]): string =>
-  createHash('sha1').update(entries.join('\0'), 'latin1').digest('hex').slice(0, 16);
+export const digest = (entries: string): string =>
+  createHash('sha1').update(entries, 'latin1').digest('hex').slice(0, 16);
 
 export const statOf = (path: PathLike): Stats | undefined =>
   ifPresent(() => lstatSync(path, { throwIfNoEntry: false }));

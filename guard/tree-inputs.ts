@@ -10,7 +10,7 @@ interface Wanted {
 }
 
 /** `ignored` names files and whole folders. Links are followed: worktrees often share one `.env` or `node_modules`. */
-export function findInputs(top: string, ignored: string[], { isInput, isSearched }: Wanted): string[] {
+export function findInputs(top: string, ignored: string[], { isInput, isSearched }: Wanted): string {
   const found = new Map<string, string>();
 
   function visit(name: string, above: string[]) {
@@ -26,6 +26,9 @@ export function findInputs(top: string, ignored: string[], { isInput, isSearched
     }
   }
 
-  for (const name of ignored) visit(name.replace(/\/$/, ''), []);
-  return [...found].map(([name, hash]) => `${hash}\t${name}`).sort();
+  for (const name of ignored) visit(name, []);
+  return [...found]
+    .map(([name, hash]) => `${hash}\t${name}\0`)
+    .sort()
+    .join('');
 }

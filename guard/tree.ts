@@ -3,8 +3,9 @@ import type { Table } from '../ladder/table.ts';
 import { codeOf } from '../ledger/files.ts';
 import type { Env } from '../ledger/home.ts';
 import { GitFailure, readable } from './git.ts';
+import { nameOf, split, without } from './tree-entries.ts';
 import { digest } from './tree-hash.ts';
-import { type Listing, listWorktree, nameOf } from './tree-list.ts';
+import { type Listing, listWorktree } from './tree-list.ts';
 
 export interface Tree {
   /** Covers tracked and unignored files: names, bytes, executable bits and the targets of links. */
@@ -24,7 +25,7 @@ export async function readTree(
 ): Promise<Tree | undefined> {
   let listing: Listing;
   try {
-    listing = await listWorktree(top, '', table.guard, env);
+    listing = await listWorktree(top, table.guard, env);
   } catch (error) {
     if (error instanceof GitFailure || codeOf(error)) return undefined;
     throw error;
@@ -35,7 +36,7 @@ export async function readTree(
     inputs: digest(listing.inputs),
     code() {
       const tests = new RegExp(table.test_files, 's');
-      code ??= digest(listing.files.filter((entry) => !tests.test(readable(nameOf(entry)))));
+      code ??= digest(without(listing.files, (name) => tests.test(readable(name))));
       return code;
     },
     listing,
@@ -45,7 +46,7 @@ export async function readTree(
 /** The files behind a difference in `id`: added, changed or removed, from the top of the worktree. */
 export function changedFiles(before: Tree, after: Tree): string[] {
   if (before.id === after.id) return [];
-  const differing = new Set(before.listing.files);
-  for (const entry of after.listing.files) if (!differing.delete(entry)) differing.add(entry);
+  const differing = new Set(split(before.listing.files));
+  for (const entry of split(after.listing.files)) if (!differing.delete(entry)) differing.add(entry);
   return [...new Set([...differing].map(nameOf))].sort().map(readable);
 }
