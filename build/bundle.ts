@@ -1,7 +1,8 @@
 // Builds dist/: the launcher, one bundle each for the hooks and the command line, and their licence notices.
 import { createHash } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
-import { type BuildOptions, build } from 'esbuild';
+import { basename, resolve } from 'node:path';
+import { type BuildOptions, build, type Plugin } from 'esbuild';
 import writeFileAtomic from 'write-file-atomic';
 import { noticesFor } from './notices.ts';
 
@@ -24,8 +25,26 @@ const common = {
   alias: { 'graceful-fs': 'node:fs' },
 } satisfies BuildOptions;
 
+/** Rarely needed and large. As files of their own, they cost the other runs nothing. */
+const APART = { compile: 'ladder/compile.ts', receipt: 'ledger/receipt.ts' };
+
+const lean: Plugin = {
+  name: 'lean',
+  setup(esbuild) {
+    esbuild.onResolve({ filter: /^signal-exit$/ }, ({ importer }) =>
+      importer.includes('proper-lockfile') ? { path: resolve('build/no-signal-exit.cts') } : undefined,
+    );
+    esbuild.onResolve({ filter: new RegExp(`/(${Object.keys(APART).join('|')})\\.ts$`) }, ({ path, kind }) =>
+      kind === 'dynamic-import' ? { path: `./${basename(path, '.ts')}.cjs`, external: true } : undefined,
+    );
+  },
+};
+
+const apart = await build({ ...common, entryPoints: { ...APART, atomic: 'write-file-atomic' } });
+
 const bundles = await build({
   ...common,
+  plugins: [lean],
   entryPoints: { hook: 'hooks/main.ts', cli: 'cli/main.ts' },
   banner: { js: '(function (require, __dirname, __filename, BUILD_ID) {' },
   define: { ...common.define, 'process.env.BUILD_ID': 'BUILD_ID' },
@@ -33,17 +52,17 @@ const bundles = await build({
 });
 
 const id = createHash('sha256');
-for (const { contents } of bundles.outputFiles) id.update(contents);
+for (const { contents } of [...apart.outputFiles, ...bundles.outputFiles]) id.update(contents);
 
 const launcher = await build({
   ...common,
-  entryPoints: { rungs: 'cli/launch.ts', atomic: 'write-file-atomic' },
+  entryPoints: { rungs: 'cli/launch.ts' },
   define: { ...common.define, 'process.env.BUILD_ID': JSON.stringify(id.digest('hex').slice(0, 12)) },
 });
 
 mkdirSync('dist', { recursive: true });
-for (const { path, text } of [...bundles.outputFiles, ...launcher.outputFiles]) {
+for (const { path, text } of [apart, bundles, launcher].flatMap(({ outputFiles }) => outputFiles)) {
   writeFileAtomic.sync(path, text, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
 }
-const inputs = [bundles, launcher].flatMap(({ metafile }) => Object.keys(metafile.inputs));
+const inputs = [apart, bundles, launcher].flatMap(({ metafile }) => Object.keys(metafile.inputs));
 writeFileAtomic.sync('dist/THIRD-PARTY-NOTICES.txt', noticesFor(inputs));

@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { createInterface } from 'node:readline/promises';
 import { apply, type Change, checkWritable, planInstall, planUninstall } from '../install/change.ts';
 import { SCOPES } from '../install/client.ts';
 import { rungsCommand } from '../install/command.ts';
@@ -9,18 +8,19 @@ import { installRuntime } from '../install/runtime.ts';
 import type { Host } from '../install/scripts.ts';
 import { installedClients, SETTINGS, siteOf } from '../install/sites.ts';
 import { Refusal } from '../ladder/refusal.ts';
-import { CLIENTS, MODES } from '../ladder/table.ts';
+import { CLIENTS, type ClientName, type Mode } from '../ladder/table.ts';
 import { parseJson } from '../ladder/text.ts';
 import { readYaml } from '../ladder/yaml.ts';
 import { readText } from '../ledger/files.ts';
 import { rungsHome } from '../ledger/home.ts';
 import { setMode } from '../ledger/mode.ts';
 import { homeTable, loadTable } from '../ledger/tables.ts';
+import { confirm } from './person.ts';
 
 export interface InstallOptions {
-  client?: string;
-  scope?: string;
-  mode?: string;
+  client?: ClientName;
+  scope?: (typeof SCOPES)[number];
+  mode?: Mode;
   yes?: boolean;
   dryRun?: boolean;
 }
@@ -28,7 +28,7 @@ export interface InstallOptions {
 export async function install(options: InstallOptions): Promise<void> {
   const { env, host, name, scope = 'user' } = read(options);
   const { home } = host;
-  const mode = oneOf('--mode', MODES, options.mode);
+  const { mode } = options;
   const names = name ? [name] : installedClients(env);
   if (names.length === 0) {
     throw new Refusal(
@@ -91,13 +91,7 @@ export async function uninstall(options: InstallOptions): Promise<void> {
 function read({ client, scope }: InstallOptions) {
   const { env, execPath: node, platform } = process;
   const host: Host = { home: rungsHome(env), node, platform };
-  return { env, host, name: oneOf('--client', CLIENTS, client), scope: oneOf('--scope', SCOPES, scope) };
-}
-
-function oneOf<T extends string>(flag: string, values: readonly T[], given: string | undefined): T | undefined {
-  const value = values.find((each) => each === given?.trim().toLowerCase());
-  if (given !== undefined && !value) throw new Refusal(`${flag} must be ${values.join(' or ')}, not "${given}".`);
-  return value;
+  return { env, host, name: client, scope };
 }
 
 function describe({ kind, client, host, file, before, after }: Change): string {
@@ -128,9 +122,6 @@ const notPlain = ({ client, file, after = '' }: Change): string[] =>
 async function agreed({ yes, dryRun }: InstallOptions): Promise<boolean> {
   if (dryRun) console.log('This was a dry run: nothing was changed.');
   if (dryRun || yes || !process.stdin.isTTY || !process.stdout.isTTY) return !dryRun;
-  const terminal = createInterface({ input: process.stdin, output: process.stdout });
-  const answer = await terminal.question('Go ahead? [y/N] ').catch(() => '');
-  terminal.close();
-  if (/^y(es)?$/i.test(answer.trim())) return true;
+  if (await confirm('Go ahead?')) return true;
   throw new Refusal('Nothing was changed.');
 }

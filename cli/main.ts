@@ -27,7 +27,10 @@ const setup = (name: string, description: string) =>
   command(name, description)
     .addOption(choosing(new Option('--client <name>', 'only this client (default: each one found)'), CLIENTS))
     .addOption(
-      choosing(new Option('--scope <scope>', 'for you, or for this project only').default('user'), ['user', 'project']),
+      choosing(new Option('--scope <scope>', 'for you (the default for install), or for this project only'), [
+        'user',
+        'project',
+      ]),
     )
     .option('-y, --yes', 'do not ask')
     .option('--dry-run', 'show the change and write nothing');

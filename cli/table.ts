@@ -1,10 +1,9 @@
 // Showing the table, and the two ways a person changes what is in force.
 import { rmSync } from 'node:fs';
-import { isMap } from '../ladder/lenient.ts';
 import { familyOf, locate, modelOn, rungName } from '../ladder/models.ts';
 import { Refusal } from '../ladder/refusal.ts';
 import { CLIENTS, type Mode, type Table } from '../ladder/table.ts';
-import { clip, dollars } from '../ladder/text.ts';
+import { clip, dollars, isMap } from '../ladder/text.ts';
 import { writePrivate } from '../ledger/files.ts';
 import { setMode } from '../ledger/mode.ts';
 import { explainTable, projectTable, shippedFile } from '../ledger/tables.ts';

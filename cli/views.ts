@@ -30,7 +30,7 @@ export async function status(flag: string | undefined, options: { json?: boolean
 
 export async function log(options: { json?: boolean; task?: string }): Promise<void> {
   const { context } = await look();
-  for (const chunk of entries(context)) {
+  for await (const chunk of entries(context)) {
     const lines = chunk
       .filter(({ task }) => task === (options.task ?? task))
       .map((entry) =>

@@ -88,7 +88,7 @@ export interface Transcripts {
   origin(transcript: string | undefined): { call?: string; name?: string } | undefined;
   /** Whether an agent has ended, since `since`, in a way that no hook reports. */
   fate(transcript: string, since: string): 'error' | 'lost' | undefined;
-  /** Whether a tool call has had its answer. */
-  answered(transcript: string, call: string): boolean;
+  /** Whether a spawn has been answered with an error, as after a refused dialog or another hook's denial. */
+  refused(transcript: string, call: string): boolean;
   commandEnd(transcript: string, call: string): CommandEnd | undefined;
 }

@@ -1,29 +1,27 @@
 // What the clients' hook protocols have in common.
-import * as z from 'zod/mini';
-import { isMap } from '../ladder/lenient.ts';
+
 import { Refusal } from '../ladder/refusal.ts';
+import { isMap } from '../ladder/text.ts';
 import type { Env } from '../ledger/home.ts';
 import type { Reply } from './client.ts';
 
-const envelope = z.looseObject({ hook_event_name: z.string(), session_id: z.string(), cwd: z.string() });
-
 export type Fields = Record<string, unknown>;
 
-/** Clients add fields and send null for an absent one, so all but the envelope is read field by field. */
+/** Clients add fields and send null for an absent one, so a payload is read field by field. */
 export const fields = (value: unknown): Fields => (isMap(value) ? value : {});
 export const string = (value: unknown): string | undefined => (typeof value === 'string' && value ? value : undefined);
 
 export function open(value: unknown, env: Env) {
-  const { data: payload, error } = envelope.safeParse(value);
-  if (!payload) {
-    const missing = error?.issues[0]?.path.join('.');
+  const payload = fields(value);
+  const [session, cwd] = [string(payload.session_id), string(payload.cwd)];
+  if (!session || !cwd || !string(payload.hook_event_name)) {
     throw new Refusal(
-      `The hook's input ${missing ? `has no ${missing}` : 'is not a JSON object'}. It must be a client's hook payload.`,
+      "The hook's input is not a client's payload: a JSON object with hook_event_name, session_id and cwd.",
     );
   }
   const common = {
-    session: payload.session_id,
-    cwd: payload.cwd,
+    session,
+    cwd,
     agent: string(payload.agent_id),
     pid: Math.abs(Number.parseInt(env.RUNGS_CLIENT_PID ?? '', 10)) || undefined,
   };

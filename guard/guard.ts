@@ -8,7 +8,7 @@ import type { Effect } from '../ladder/state.ts';
 import { hash } from '../ladder/text.ts';
 import { readVerdict } from '../ladder/verdict.ts';
 import { type Context, stepOf, whichTask } from '../ledger/context.ts';
-import { uniqueId } from '../ledger/ledger.ts';
+import { uniqueId } from '../ledger/lines.ts';
 import { openLog } from '../ledger/logs.ts';
 import { saveNote } from '../ledger/notes.ts';
 import type { Draft } from '../ledger/receipt.ts';

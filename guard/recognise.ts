@@ -1,8 +1,7 @@
 // Finds the test runs among commands, with the project's package scripts read from disk.
 import { dirname, join, normalize } from 'pathe';
 import { masked } from '../ladder/findings.ts';
-import { isMap } from '../ladder/lenient.ts';
-import { parseJson } from '../ladder/text.ts';
+import { isMap, parseJson } from '../ladder/text.ts';
 import type { Context } from '../ledger/context.ts';
 import { readText } from '../ledger/files.ts';
 import { type CheckContext, checksIn, type FoundCheck } from '../shell/checks.ts';

@@ -1,7 +1,8 @@
 // Asks git what is in a worktree, and which files must be read.
-import { existsSync, readFileSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Env } from '../ledger/home.ts';
+import { gitDirOf } from '../ledger/place.ts';
 import { type Git, GitFailure, gitIn, onDisk } from './git.ts';
 import { findConverted, readSettings, withoutFilters } from './tree-converted.ts';
 import { nameOf, split } from './tree-entries.ts';
@@ -34,9 +35,10 @@ const STATUS = ['status', '-z', '--porcelain', '-uall', '--ignored=matching', '-
 let last: { version: string; index: string } | undefined;
 
 export async function surveyWorktree(top: string, env: Env): Promise<Survey> {
-  if (!existsSync(join(top, '.git'))) throw new GitFailure(`${top} is not the top of a worktree`);
+  const gitDir = gitDirOf(top);
+  if (!gitDir) throw new GitFailure(`${top} is not the top of a worktree`);
   const git = gitIn(top, env);
-  const indexFile = indexFileOf(top);
+  const indexFile = join(gitDir, 'index');
   const small = (statOf(indexFile)?.size ?? 0) <= SMALL_INDEX_BYTES && (await surveySmall(git, top));
   if (small) return small;
   // If a file is staged between the listing and the status, it looks clean beside its old hash.
@@ -48,12 +50,6 @@ export async function surveyWorktree(top: string, env: Env): Promise<Survey> {
     return survey;
   }
   throw new GitFailure(`the index of ${top} keeps changing`);
-}
-
-function indexFileOf(top: string): string {
-  const dotGit = join(top, '.git');
-  const linked = statSync(dotGit).isFile() && readFileSync(dotGit, 'utf8').replace('gitdir:', '').trim();
-  return resolve(top, linked || dotGit, 'index');
 }
 
 function versionOf(file: string): string {

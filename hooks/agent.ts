@@ -107,7 +107,7 @@ export async function onStop(hook: Hook, event: EventOf<'stop'>): Promise<Reply>
     known.role === 'review' && !failed ? (await import('../ladder/verdict.ts')).readVerdict(said) : undefined;
 
   return ledger.update((change) => {
-    sweep(table, change);
+    sweep(table, change, { stopping: event.agent });
     const agent = agentOf(change.state.repo, event.agent) ?? known;
     if (agent.state === 'done' && turn !== agent.turn) beginTurn(change, agent, agent.tree);
     if (verdict && (verdict.result || !agent.gaveVerdict)) addVerdict(change, agent, verdict, tree?.id, log);

@@ -35,7 +35,7 @@ export async function onRest(hook: Hook, event: EventOf<'rest'>): Promise<Reply>
   if (slots.length + runs.length === 0 && agents.every(({ state }) => state !== 'live')) return {};
   await finishCommands(hook, event.session, []);
   await ledger.update((change) => {
-    sweep(table, change, event.idle ? event.session : undefined);
+    sweep(table, change, { idleSession: event.idle ? event.session : undefined });
     for (const { id, at, task, worktree, source, program, test, watch } of change.state.repo.runs) {
       if (
         !watch ||

@@ -8,11 +8,15 @@ import { hash } from '../ladder/text.ts';
 import { codeOf } from '../ledger/files.ts';
 import type { Change } from '../ledger/ledger.ts';
 
-/** `idleSession` is one whose client has just said that nothing in it is running. */
-export function sweep(table: Table, change: Change, idleSession?: string): void {
+/** `idleSession` has just said that nothing in it is running. The `stopping` agent's end is being reported. */
+export function sweep(
+  table: Table,
+  change: Change,
+  { idleSession, stopping }: { idleSession?: string; stopping?: string } = {},
+): void {
   const { repo } = change.state;
   linkAgents(change);
-  for (const agent of repo.agents.filter(({ state }) => state === 'live')) {
+  for (const agent of repo.agents.filter((it) => it.state === 'live' && it.agent !== stopping)) {
     const fate = agent.transcript && clients[agent.client].transcripts.fate(agent.transcript, agent.at);
     if (fate || agent.session === idleSession || isAbandoned(table, change, agent))
       endAgent(change, agent, fate || 'lost');
@@ -21,7 +25,7 @@ export function sweep(table: Table, change: Change, idleSession?: string): void 
     ({ agent }) => !repo.agents.some((it) => it.agent === agent && it.state === 'live'),
   )) {
     const refused =
-      !slot.agent && slot.transcript && clients[slot.client].transcripts.answered(slot.transcript, slot.call);
+      !slot.agent && slot.transcript && clients[slot.client].transcripts.refused(slot.transcript, slot.call);
     if (refused || slot.session === idleSession || isAbandoned(table, change, { at: slot.at, pid: slot.pid }))
       freeSlot(change, slot);
   }

@@ -37,7 +37,7 @@ case $2 in
   shell | ran) concerns_rungs || exec cat >/dev/null ;;
   prompt)
     payload=$(cat)
-    case $payload in *'<task-notification>'*) ;; *) exit 0 ;; esac ;;
+    case $payload in *'<task-notification>'* | *'<agent-message'*) ;; *) exit 0 ;; esac ;;
 esac
 
 exec 3>&1

@@ -1,8 +1,9 @@
 import * as z from 'zod/mini';
-import { isMap, plainKey } from './lenient.ts';
+import { plainKey } from './lenient.ts';
 import { familyOf, modelOn } from './models.ts';
 import { type Table, tableSchema } from './schema.ts';
 import { CLIENTS, ROLES } from './table.ts';
+import { isMap } from './text.ts';
 import { readYaml, type Source } from './yaml.ts';
 
 export interface Compiled {

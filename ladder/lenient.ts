@@ -1,8 +1,6 @@
 // Schemas for what people type: letter case, stray spaces and quoted numbers read the same as the clean form.
 import * as z from 'zod/mini';
-
-export const isMap = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
+import { isMap } from './text.ts';
 
 /** `Max-Depth ` and `max_depth` are one key. */
 export const plainKey = (key: string): string =>

@@ -15,13 +15,12 @@ import { HOUR, hash } from './text.ts';
 const SEEN_CHARS = 20_000;
 
 /** The settings that a replay depends on. A cached state holds for as long as these do. */
-export function rulesId(table: Table): string {
-  const { mode, limits, roles, models, efforts, guard, logs, checks, rungs, ...rules } = table;
-  return hash(
-    rules,
-    rungs.map(({ name, review_only }) => [name, review_only]),
+export const rulesId = (table: Table): string =>
+  hash(
+    table.rungs.map(({ name, review_only }) => [name, review_only]),
+    [table.failures_per_rung, table.max_failed_rounds, table.stalled_rounds, table.stall_similarity],
+    [table.stale_after_claims, table.baseline_climbs, table.idle_hours, table.grant_hours, table.briefing.failures],
   );
-}
 
 export const hasSeen = ({ repo }: State, id: string): boolean => repo.seen.includes(`|${id}|`);
 

@@ -29,7 +29,7 @@ export function runEnded(step: Step, check: ReceiptOf<'check'>): Effect {
   if (!check.test) return countVerdict(step, check);
   const attempt = repo.worktrees.find(({ path }) => path === check.worktree)?.attempt;
   if (attempt) attempt.lastRun = check;
-  return countTests(step, check, check.test, run?.seq);
+  return countTests(step, check, check.test, run);
 }
 
 /** A review whose cost is unknown keeps its reservation. */

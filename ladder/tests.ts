@@ -3,12 +3,12 @@ import type { Finding, ReceiptOf } from '../ledger/receipt.ts';
 import { close, fail } from './climb.ts';
 import { covers, type TestCheck } from './covers.ts';
 import { checkKey, checkName, has } from './findings.ts';
-import { type Claim, type Effect, keepLatest, type Step } from './state.ts';
+import { type Claim, type Effect, keepLatest, type Run, type Step } from './state.ts';
 
 const MAX_BASELINE_CHECKS = 8;
 
-/** `started` is when the run began, if that is known. */
-export function countTests(step: Step, run: ReceiptOf<'check'>, test: TestCheck, started = Infinity): Effect {
+/** `started` is the run's start receipt, if it has one. */
+export function countTests(step: Step, run: ReceiptOf<'check'>, test: TestCheck, started?: Run): Effect {
   const { state, task } = step;
   const key = checkKey(test);
   const claim = waitingClaim(step, run, started);
@@ -60,8 +60,10 @@ const pass = (step: Step, test: TestCheck) =>
   close(step, (_, failed) => failed !== undefined && covers(test, failed), 'pass', `${checkName(test)} passed`);
 
 /** The claim that a run follows: in its worktree or on its tree, with no writer started there since. */
-function waitingClaim({ state, task }: Step, run: ReceiptOf<'check'>, started: number): Claim | undefined {
+function waitingClaim({ state, task }: Step, run: ReceiptOf<'check'>, started?: Run): Claim | undefined {
   const claim = task.claims.findLast(({ worktree, tree }) => worktree === run.worktree || (tree && tree === run.tree));
   const writerSeq = state.repo.worktrees.find(({ path }) => path === run.worktree)?.writerSeq ?? 0;
-  return claim && claim.seq > writerSeq && claim.seq < started ? claim : undefined;
+  if (!claim || claim.seq < writerSeq) return undefined;
+  const tooEarly = started && started.seq < claim.seq && !(claim.tree && claim.tree === started.tree);
+  return tooEarly ? undefined : claim;
 }

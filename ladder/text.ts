@@ -34,6 +34,9 @@ export const some = (items: string[], max = 5): string =>
 export const quote = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 
+export const isMap = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
 export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);

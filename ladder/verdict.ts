@@ -2,8 +2,8 @@
 import * as z from 'zod/mini';
 import type { Draft, Finding } from '../ledger/receipt.ts';
 import { has, MAX_FINDINGS } from './findings.ts';
-import { amount, choice, count, isMap, list, plainKey, text } from './lenient.ts';
-import { clip, parseJson, wordsOf } from './text.ts';
+import { amount, choice, count, list, plainKey, text } from './lenient.ts';
+import { clip, isMap, parseJson, wordsOf } from './text.ts';
 
 export type Outcome = Pick<Draft<'check'>, 'reason' | 'result' | 'findings' | 'gap' | 'launches' | 'cost_usd'>;
 

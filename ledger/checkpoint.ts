@@ -1,9 +1,14 @@
-// The replayed state, cached so that no hook reads more than the ledger's last few lines. Deleting it loses nothing.
-// One line holds the repository's part; each further line is a task, parsed only when it is asked for.
-import { readFileSync } from 'node:fs';
+// The replayed state, cached so that a hook reads none of the ledger. Deleting it loses nothing.
+// A small head, rewritten with every change, holds the repository's part and the tasks last used.
+import { renameSync, statSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { emptyRepo, type Repo, type State, type Task } from '../ladder/state.ts';
 import { parseJson } from '../ladder/text.ts';
-import { ifPresent, readBytes, writeCache } from './files.ts';
+import { type ArchiveRef, isIntact, openArchive } from './archive.ts';
+import { makePrivateFolder, readBytes, readText } from './files.ts';
+
+const MAX_RECENT_TASKS = 32;
+const MARK_BYTES = 400;
 
 /** How far into the ledger a state has been replayed. */
 export interface Progress {
@@ -13,58 +18,61 @@ export interface Progress {
   damaged: number[];
 }
 
-interface Head extends Progress {
-  /** The ledger's bytes before `offset`. If they differ, the ledger was replaced or cut. */
+interface Head {
+  progress: Progress;
+  /** The ledger's last bytes and its time. If either differs where it should not, it was edited, cut or replaced. */
   mark: string;
-  bodyBytes: number;
+  modified?: number;
   repo: Repo;
+  recent: Task[];
+  archive?: ArchiveRef;
 }
 
 export interface Checkpoint {
   state: State;
   progress: Progress;
+  /** How many of the ledger's bytes are yet to be replayed. */
+  behind(): number;
+  /** Only under the ledger's lock, and only when the state stands at `progress`. */
   save(): Promise<void>;
 }
 
 export function openCheckpoint(path: string, ledger: string): Checkpoint {
+  const stats = () => statSync(ledger, { throwIfNoEntry: false });
   const markAt = (offset: number) =>
-    readBytes(ledger, Math.max(0, offset - 400), Math.min(400, offset)).toString('latin1');
-  const bytes = ifPresent(() => readFileSync(path)) ?? Buffer.alloc(0);
-  const split = Math.max(0, bytes.indexOf(10));
-  const saved = parseJson(bytes.toString('utf8', 0, split)) as Head | undefined;
-  const head = saved?.bodyBytes === bytes.length - split && saved.mark === markAt(saved.offset) ? saved : undefined;
-  const body = bytes.subarray(head ? split : bytes.length);
+    readBytes(ledger, Math.max(0, offset - MARK_BYTES), Math.min(MARK_BYTES, offset)).toString('latin1');
+  function holds({ progress, mark, modified, archive }: Head): boolean {
+    const now = stats();
+    if (!progress || !isIntact(path, archive)) return false;
+    return now?.size === progress.offset ? now.mtimeMs === modified : mark === markAt(progress.offset);
+  }
+  const saved = parseJson(readText(path) ?? '') as Head | undefined;
+  const head = saved && holds(saved) ? saved : undefined;
 
-  const loaded = new Map<string, Task>();
-  const prefix = (key: string) => `{"key":${JSON.stringify(key)},`;
-  const unloaded = () => {
-    const taken = new Set([...loaded.keys()].map(prefix));
-    return body
-      .toString()
-      .split('\n')
-      .filter((line) => line && !taken.has(line.slice(0, line.indexOf(',"named":') + 1)));
-  };
+  const archive = openArchive(path, head?.archive);
+  const recent = new Map(head?.recent.map((task) => [task.key, task]));
   const tasks: State['tasks'] = {
-    get(key) {
-      const start = loaded.has(key) ? -1 : body.lastIndexOf(`\n${prefix(key)}`);
-      if (start >= 0) loaded.set(key, JSON.parse(body.toString('utf8', start, body.indexOf(10, start + 1))));
-      return loaded.get(key);
-    },
-    set: (key, task) => void loaded.set(key, task),
-    values: () => [...unloaded().map((line): Task => JSON.parse(line)), ...loaded.values()],
+    get: (key) => recent.get(key) ?? archive.find(key),
+    set: (key, task) => void recent.set(key, task),
+    values: () => [...archive.all(recent), ...recent.values()],
   };
-
   const state = { repo: head?.repo ?? emptyRepo(), tasks };
-  const progress = { offset: head?.offset ?? 0, lines: head?.lines ?? 0, damaged: head?.damaged ?? [] };
-  const save = () => {
-    const text = ['', ...unloaded(), ...[...loaded.values()].map((task) => JSON.stringify(task)), ''].join('\n');
+  const progress = head?.progress ?? { offset: 0, lines: 0, damaged: [] };
+
+  async function save(): Promise<void> {
+    const full = recent.size > MAX_RECENT_TASKS;
     const next: Head = {
-      ...progress,
+      progress,
       mark: markAt(progress.offset),
-      bodyBytes: Buffer.byteLength(text),
+      modified: stats()?.mtimeMs,
       repo: state.repo,
+      recent: [...recent.values()].sort((a, b) => a.lastAt - b.lastAt).slice(full ? -MAX_RECENT_TASKS / 4 : 0),
+      archive: full ? await archive.write(recent) : head?.archive,
     };
-    return writeCache(path, JSON.stringify(next) + text);
-  };
-  return { state, progress, save };
+    // Under the lock there is one writer, and a head that a crash has torn is only a cache miss.
+    makePrivateFolder(dirname(path));
+    writeFileSync(`${path}.new`, JSON.stringify(next), { mode: 0o600 });
+    renameSync(`${path}.new`, path);
+  }
+  return { state, progress, behind: () => (stats()?.size ?? 0) - progress.offset, save: () => save().catch(() => {}) };
 }

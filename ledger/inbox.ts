@@ -2,7 +2,6 @@
 import { writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { makePrivateFolder, readText } from './files.ts';
-import { parseReceipt } from './lines.ts';
 import type { Place } from './place.ts';
 import type { Receipt } from './receipt.ts';
 
@@ -22,8 +21,11 @@ export function makeInbox(place: Place): void {
 
 export const acceptsInInbox = ({ kind }: Receipt): boolean => ACCEPTED.includes(kind);
 
-export function readInbox(place: Place): Receipt[] {
-  return (readText(inboxFile(place)) ?? '').split('\n').flatMap((line) => {
+export async function readInbox(place: Place): Promise<Receipt[]> {
+  const text = readText(inboxFile(place));
+  if (!text) return [];
+  const { parseReceipt } = await import('./receipt.ts');
+  return text.split('\n').flatMap((line) => {
     const receipt = line && parseReceipt(line);
     if (!receipt || !acceptsInInbox(receipt)) return [];
     // Logs end up in briefings, so a receipt may point only at the inbox's own.

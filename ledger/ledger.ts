@@ -7,14 +7,14 @@ import type { Effect, State } from '../ladder/state.ts';
 import type { Table } from '../ladder/table.ts';
 import { hash } from '../ladder/text.ts';
 import { type Checkpoint, openCheckpoint } from './checkpoint.ts';
-import { chunksOf, isReadOnly, makePrivateFolder } from './files.ts';
+import { chunksOf, codeOf, isReadOnly, makePrivateFolder } from './files.ts';
 import { acceptsInInbox, inboxFile, inboxFolder, makeInbox, readInbox } from './inbox.ts';
-import { appendReceipts, lock, parseReceipt } from './lines.ts';
+import { appendReceipts, FORMAT, lock, uniqueId } from './lines.ts';
 import type { Place } from './place.ts';
-import { type Draft, FORMAT, type Receipt } from './receipt.ts';
+import type { Draft, Receipt } from './receipt.ts';
 
-/** A new checkpoint is saved once this many lines follow the last one. */
-const CHECKPOINT_LINES = 24;
+/** A longer replay lets go of the lock, which others would otherwise take for a dead process's. */
+const MAX_BYTES_UNDER_LOCK = 1 << 20;
 const MAX_DAMAGED_LISTED = 1000;
 
 export interface View {
@@ -33,15 +33,76 @@ export type Ledger = ReturnType<typeof openLedger>;
 
 export const ledgerFile = (home: string, repo: string): string => join(home, 'ledger', `${repo}.jsonl`);
 
-export const uniqueId = (): string => hash(Date.now(), process.pid, Math.random());
-
 export function openLedger(home: string, place: Place, table: Table) {
   const file = ledgerFile(home, place.repo);
   const inbox = inboxFile(place);
   const cache = join(home, 'cache', `state-${process.env.BUILD_ID}-${hash(place.repo, rulesId(table))}`);
 
-  /** Applies the lines written since. Returns whether the state stands at the end of a whole line. */
-  function catchUp({ state, progress }: Checkpoint): boolean {
+  async function read(): Promise<View> {
+    const checkpoint = openCheckpoint(cache, file);
+    if ((checkpoint.behind() > 0 || existsSync(inbox)) && !isSandboxed()) return update((view) => view);
+    await catchUp(checkpoint);
+    for (const receipt of await readInbox(place)) apply(checkpoint.state, table, receipt);
+    return { state: checkpoint.state, now: Date.now(), damaged: checkpoint.progress.damaged };
+  }
+
+  async function update<T>(change: (change: Change) => T, replayed?: Checkpoint): Promise<T> {
+    const sandboxed = isSandboxed();
+    if (sandboxed) openInbox();
+    const usesInbox = sandboxed || existsSync(inbox);
+    const releases = usesInbox ? [await lock(inbox)] : [];
+    let checkpoint: Checkpoint;
+    try {
+      if (!sandboxed) releases.push(await lock(file));
+      checkpoint = replayed ?? openCheckpoint(cache, file);
+      if (checkpoint.behind() <= MAX_BYTES_UNDER_LOCK || replayed)
+        return await commit(checkpoint, change, sandboxed, usesInbox);
+    } finally {
+      for (const release of releases) release();
+    }
+    await catchUp(checkpoint);
+    return update(change, checkpoint);
+  }
+
+  async function commit<T>(
+    checkpoint: Checkpoint,
+    change: (change: Change) => T,
+    sandboxed: boolean,
+    usesInbox: boolean,
+  ): Promise<T> {
+    const { state, progress } = checkpoint;
+    const torn = await catchUp(checkpoint);
+    const added = (usesInbox ? await readInbox(place) : []).filter(
+      (receipt) => !hasSeen(state, receipt.id) && apply(state, table, receipt),
+    );
+    const collected = added.length;
+
+    const now = Date.now();
+    const add = ({ id = uniqueId(), ...draft }: Draft): Effect => {
+      if (hasSeen(state, id)) return {};
+      const receipt: Receipt = { v: FORMAT, id, at: new Date(now).toISOString(), ...draft };
+      if (sandboxed && !acceptsInInbox(receipt))
+        throw new Refusal(`${home} is read-only here. Run this in a terminal of your own.`);
+      added.push(receipt);
+      return apply(state, table, receipt);
+    };
+    const result = change({ state, now, damaged: progress.damaged, add });
+    if (sandboxed) {
+      appendReceipts(inbox, added.slice(collected));
+      return result;
+    }
+
+    progress.offset = appendReceipts(file, added);
+    progress.lines += added.length + Number(torn);
+    if (usesInbox) rmSync(inbox, { force: true });
+    await checkpoint.save();
+    return result;
+  }
+
+  /** Applies the lines written since. Returns whether the last of them has no end. */
+  async function catchUp({ state, progress, behind }: Checkpoint): Promise<boolean> {
+    if (behind() <= 0) return false;
+    const { parseReceipt } = await import('./receipt.ts');
     for (const { lines, end } of chunksOf(file, progress.offset)) {
       for (const [at, line] of lines.entries()) {
         const receipt = parseReceipt(line);
@@ -51,17 +112,10 @@ export function openLedger(home: string, place: Place, table: Table) {
           progress.damaged.push(number);
         }
       }
-      if (end === undefined) return false;
+      if (end === undefined) return true;
       Object.assign(progress, { offset: end, lines: progress.lines + lines.length });
     }
-    return true;
-  }
-
-  async function replay(): Promise<Checkpoint> {
-    const checkpoint = openCheckpoint(cache, file);
-    const from = checkpoint.progress.lines;
-    if (catchUp(checkpoint) && checkpoint.progress.lines - from >= CHECKPOINT_LINES) await checkpoint.save();
-    return checkpoint;
+    return false;
   }
 
   function isSandboxed(): boolean {
@@ -71,43 +125,8 @@ export function openLedger(home: string, place: Place, table: Table) {
       return false;
     } catch (error) {
       // Under a read-only mount, a folder that cannot be made is reported as missing.
-      if (isReadOnly(error) || !existsSync(home)) return true;
+      if (isReadOnly(error) || codeOf(error) === 'ENOENT') return true;
       throw error;
-    }
-  }
-
-  async function update<T>(change: (change: Change) => T): Promise<T> {
-    const sandboxed = isSandboxed();
-    if (sandboxed) openInbox();
-    // The long part of a replay happens before the lock is taken.
-    const checkpoint = await replay();
-    const { state, progress } = checkpoint;
-    const usesInbox = sandboxed || existsSync(inbox);
-    const releases = usesInbox ? [await lock(inbox)] : [];
-    try {
-      if (!sandboxed) releases.push(await lock(file));
-      catchUp(checkpoint);
-      const waiting = (usesInbox ? readInbox(place) : []).filter(({ id }) => !hasSeen(state, id));
-      for (const receipt of waiting) apply(state, table, receipt);
-
-      const now = Date.now();
-      const added: Receipt[] = [];
-      const add = ({ id = uniqueId(), ...draft }: Draft): Effect => {
-        if (hasSeen(state, id)) return {};
-        const receipt: Receipt = { v: FORMAT, id, at: new Date(now).toISOString(), ...draft };
-        if (sandboxed && !acceptsInInbox(receipt))
-          throw new Refusal(`${home} is read-only here. Run this in a terminal of your own.`);
-        added.push(receipt);
-        return apply(state, table, receipt);
-      };
-      const result = change({ state, now, damaged: progress.damaged, add });
-
-      if (sandboxed) appendReceipts(inbox, added);
-      else appendReceipts(file, [...waiting, ...added]);
-      if (usesInbox && !sandboxed) rmSync(inbox, { force: true });
-      return result;
-    } finally {
-      for (const release of releases) release();
     }
   }
 
@@ -122,18 +141,11 @@ export function openLedger(home: string, place: Place, table: Table) {
     }
   }
 
-  async function read(): Promise<View> {
-    if (existsSync(inbox) && !isSandboxed()) return update((view) => view);
-    const { state, progress } = await replay();
-    for (const receipt of readInbox(place)) apply(state, table, receipt);
-    return { state, now: Date.now(), damaged: progress.damaged };
-  }
-
   function logFolder(): string {
     if (!isSandboxed()) return join(home, 'logs');
     openInbox();
     return join(inboxFolder(place), 'logs');
   }
 
-  return { file, read, update, logFolder };
+  return { file, read, update: <T>(change: (change: Change) => T) => update(change), logFolder };
 }

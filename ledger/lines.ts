@@ -1,31 +1,36 @@
-// A file of receipts: reading it past damage, and appending to it under a lock.
-import { appendFileSync } from 'node:fs';
+// A file of receipts: appending to it, under a lock.
+import { appendFileSync, mkdirSync, realpathSync, rmdirSync, statSync, utimesSync } from 'node:fs';
 import { lockSync } from 'proper-lockfile';
 import { Refusal } from '../ladder/refusal.ts';
-import { parseJson } from '../ladder/text.ts';
+import { hash } from '../ladder/text.ts';
 import { codeOf, readBytes } from './files.ts';
-import { type Receipt, receiptSchema } from './receipt.ts';
+import type { Receipt } from './receipt.ts';
 
 /** A lock is held for milliseconds. One this old belongs to a process that was killed. */
 const STALE_MS = 2500;
 const PATIENCE_MS = 20_000;
 
-/** Undefined for a line that is damaged, or in a format that this version does not know. */
-export const parseReceipt = (line: string): Receipt | undefined => receiptSchema.safeParse(parseJson(line.trim())).data;
+/** The lock library copies the `fs` it is given, and copying all of node:fs loads Node's streams. */
+const fs = { mkdirSync, realpathSync, rmdirSync, statSync, utimesSync };
 
-export function appendReceipts(file: string, receipts: Receipt[]): void {
-  if (receipts.length === 0) return;
+export const FORMAT = 1;
+
+export const uniqueId = (): string => hash(Date.now(), process.pid, Math.random());
+
+/** Returns the file's new size. */
+export function appendReceipts(file: string, receipts: Receipt[]): number {
   // A torn last line must not swallow the next one.
   const torn = (readBytes(file, -1, 1)[0] ?? 10) !== 10;
-  const lines = receipts.map((receipt) => `${JSON.stringify(receipt)}\n`).join('');
-  appendFileSync(file, torn ? `\n${lines}` : lines, { mode: 0o600 });
+  const text = (torn ? '\n' : '') + receipts.map((receipt) => `${JSON.stringify(receipt)}\n`).join('');
+  if (text) appendFileSync(file, text, { mode: 0o600 });
+  return statSync(file, { throwIfNoEntry: false })?.size ?? 0;
 }
 
 /** Returns the function that releases the lock. */
 export async function lock(file: string): Promise<() => void> {
   for (const deadline = process.uptime() + PATIENCE_MS / 1000; process.uptime() < deadline; ) {
     try {
-      return lockSync(file, { stale: STALE_MS, realpath: false, onCompromised: () => {} });
+      return lockSync(file, { stale: STALE_MS, realpath: false, fs, onCompromised: () => {} });
     } catch (error) {
       // ENOENT: another process cleared a stale lock at the same moment.
       if (codeOf(error) !== 'ELOCKED' && codeOf(error) !== 'ENOENT') throw error;

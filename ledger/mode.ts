@@ -1,6 +1,7 @@
 import { parseDocument } from 'yaml';
-import { isMap, plainKey } from '../ladder/lenient.ts';
+import { plainKey } from '../ladder/lenient.ts';
 import type { Mode } from '../ladder/table.ts';
+import { isMap } from '../ladder/text.ts';
 import { readYaml } from '../ladder/yaml.ts';
 import { readText, writePrivate } from './files.ts';
 import { homeTable } from './tables.ts';

@@ -36,7 +36,7 @@ const keyOf = (path: string) =>
     .replace(/[^\w-]/g, '_')
     .slice(0, 40)}-${hash(path)}`;
 
-function gitDirOf(top: string): string | undefined {
+export function gitDirOf(top: string): string | undefined {
   const dotGit = join(top, '.git');
   const stats = statSync(dotGit, { throwIfNoEntry: false });
   if (!stats?.isFile()) return stats && dotGit;

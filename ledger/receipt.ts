@@ -1,8 +1,8 @@
 // The ledger's format. Receipts hold facts; what they count for is worked out by replaying them.
 import * as z from 'zod/mini';
 import { CLIENTS, LIMITS, MODES, ROLES } from '../ladder/table.ts';
-
-export const FORMAT = 1;
+import { parseJson } from '../ladder/text.ts';
+import { FORMAT } from './lines.ts';
 
 const text = z.string();
 const maybeText = z.optional(text);
@@ -112,6 +112,9 @@ export const receiptSchema = z.discriminatedUnion('kind', [
   /** The parent has heard of the task's last move. */
   receipt('told', {}),
 ]);
+
+/** Undefined for a line that is damaged, or in a format that this version does not know. */
+export const parseReceipt = (line: string): Receipt | undefined => receiptSchema.safeParse(parseJson(line.trim())).data;
 
 export type Receipt = z.infer<typeof receiptSchema>;
 export type ReceiptOf<K extends Receipt['kind']> = Extract<Receipt, { kind: K }>;

@@ -2,7 +2,7 @@
 import { join, resolve } from 'node:path';
 import { rungsCommand } from '../install/command.ts';
 import type { Compiled } from '../ladder/compile.ts';
-import { Refusal } from '../ladder/refusal.ts';
+import { isRefusal } from '../ladder/refusal.ts';
 import type { Table } from '../ladder/table.ts';
 import { hash, parseJson } from '../ladder/text.ts';
 import { readText, writeCache } from './files.ts';
@@ -97,7 +97,7 @@ async function compile([shipped, ...layers]: Layer[]): Promise<Compiled & { erro
       compiled = addLayer(compiled, { file, text });
       return undefined;
     } catch (error) {
-      if (error instanceof Refusal) return error.message;
+      if (isRefusal(error)) return error.message;
       throw error;
     }
   };

@@ -4,17 +4,16 @@ import { type Effect, emptyState } from '../ladder/state.ts';
 import type { Context } from '../ledger/context.ts';
 import { chunksOf } from '../ledger/files.ts';
 import { readInbox } from '../ledger/inbox.ts';
-import { parseReceipt } from '../ledger/lines.ts';
-import type { Receipt } from '../ledger/receipt.ts';
+import { parseReceipt, type Receipt } from '../ledger/receipt.ts';
 
 export type Entry = Receipt & Effect;
 
-export function* entries({ ledger, table, place }: Context): Generator<Entry[]> {
+export async function* entries({ ledger, table, place }: Context): AsyncGenerator<Entry[]> {
   const state = emptyState();
   const replay = (receipts: (Receipt | undefined)[]) =>
     receipts.flatMap((receipt) =>
       receipt && !hasSeen(state, receipt.id) ? { ...receipt, ...apply(state, table, receipt) } : [],
     );
   for (const { lines } of chunksOf(ledger.file)) yield replay(lines.map(parseReceipt));
-  yield replay(readInbox(place));
+  yield replay(await readInbox(place));
 }

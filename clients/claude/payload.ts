@@ -63,6 +63,9 @@ export function read(value: unknown, env: Env): Event | undefined {
       return { ...common, kind: 'heard', ...notifications(string(payload.prompt) ?? '') };
     case 'SubagentStart':
       return agent ? { ...common, kind: 'start', agent, type: string(payload.agent_type) } : undefined;
+    // In auto mode the parent gets the report, and may act on it, before the agent's stop is announced.
+    case 'PreToolUse SubagentHandback':
+      return agent ? { ...common, kind: 'stop', agent, said: string(input.message) ?? '', ran: acting } : undefined;
     case 'SubagentStop':
     case 'StopFailure': {
       const said = string(payload.last_assistant_message) ?? '';

@@ -1,7 +1,6 @@
-import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
 import type { ClientSettings } from '../../install/client.ts';
 import { entryPath, hookPath } from '../../install/scripts.ts';
+import { configFolder } from './agents.ts';
 
 export const claudeSettings: ClientSettings = {
   title: 'Claude Code',
@@ -14,6 +13,7 @@ export const claudeSettings: ClientSettings = {
     { moment: 'after', event: 'PostToolUse', matcher: 'Agent|Task|ReportFindings|TaskStop', timeout: 60 },
     { moment: 'after', event: 'PostToolUseFailure', matcher: 'Agent|Task', timeout: 60 },
     { moment: 'start', event: 'SubagentStart', timeout: 60 },
+    { moment: 'stop', event: 'PreToolUse', matcher: 'SubagentHandback', timeout: 60 },
     { moment: 'stop', event: 'SubagentStop', timeout: 60 },
     { moment: 'stop', event: 'StopFailure', timeout: 60 },
     { moment: 'prompt', event: 'UserPromptSubmit', timeout: 30 },
@@ -21,7 +21,7 @@ export const claudeSettings: ClientSettings = {
     { moment: 'session', event: 'SessionEnd', timeout: 3 },
     { moment: 'session', event: 'Stop', timeout: 30 },
   ],
-  folder: (env) => resolve(env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude')),
+  folder: configFolder,
   files: { user: 'settings.json', project: '.claude/settings.local.json' },
   // With `args` the client starts the program itself, so no shell reads the path.
   run: ({ home, platform }, moment) =>

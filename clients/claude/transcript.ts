@@ -24,8 +24,13 @@ export const transcripts: Transcripts = {
       : undefined;
   },
 
-  answered: (transcript, call) =>
-    lastLine(transcript, `"tool_use_id":${JSON.stringify(call)}`, ({ type }) => type === 'user', 1 << 20) !== undefined,
+  refused(transcript, call) {
+    const line = lastLine(transcript, `"tool_use_id":${JSON.stringify(call)}`, ({ type }) => type === 'user', 1 << 20);
+    return [fields(line?.message).content]
+      .flat()
+      .map(fields)
+      .some((block) => block.tool_use_id === call && block.is_error);
+  },
 
   // The hooks report every command's end.
   commandEnd: () => undefined,

@@ -9,7 +9,7 @@ import { placeOf } from '../../ledger/place.ts';
 import type { Client } from '../client.ts';
 import { type Fields, fields, string } from '../hook-protocol.ts';
 
-export const configFolder = (env: Env): string => env.CODEX_HOME || join(homedir(), '.codex');
+export const configFolder = (env: Env): string => resolvePath(env.CODEX_HOME || join(homedir(), '.codex'));
 
 export const resolve: Client['resolve'] = async ({ asked, parent, type = '', cwd }, _table, env) => {
   const folders = [join(placeOf(cwd).worktree, '.codex'), configFolder(env)];

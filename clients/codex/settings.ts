@@ -1,8 +1,7 @@
-import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
 import type { ClientSettings } from '../../install/client.ts';
 import { entryPath, hookPath } from '../../install/scripts.ts';
 import { quote } from '../../ladder/text.ts';
+import { configFolder } from './agents.ts';
 
 export const codexSettings: ClientSettings = {
   title: 'Codex',
@@ -19,7 +18,7 @@ export const codexSettings: ClientSettings = {
     { moment: 'session', event: 'SessionEnd', timeout: 3 },
     { moment: 'session', event: 'Stop', timeout: 30 },
   ],
-  folder: (env) => resolve(env.CODEX_HOME || join(homedir(), '.codex')),
+  folder: configFolder,
   files: { user: 'hooks.json', project: '.codex/hooks.json' },
   // Codex ignores `args`. The script is not handed to `sh`: were it deleted, dash would exit 2, which blocks every tool.
   run: ({ home, platform }, moment) => ({

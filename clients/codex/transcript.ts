@@ -24,13 +24,12 @@ export const transcripts: Transcripts = {
     return body(line).error ? 'error' : 'lost';
   },
 
-  answered: (transcript, call) =>
-    lastLine(
-      transcript,
-      `"call_id":${JSON.stringify(call)}`,
-      (line) => body(line).type === 'function_call_output',
-      1 << 20,
-    ) !== undefined,
+  refused(transcript, call) {
+    const isAnswer = (line: Fields) => body(line).type === 'function_call_output';
+    const output = string(body(lastLine(transcript, `"call_id":${JSON.stringify(call)}`, isAnswer, 1 << 20)).output);
+    // A spawn that went ahead is answered in JSON, and often before its agent starts.
+    return output !== undefined && !output.startsWith('{');
+  },
 
   commandEnd(transcript, call) {
     const isEnd = (line: Fields) =>

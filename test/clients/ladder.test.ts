@@ -102,7 +102,7 @@ describe.each([
         ...Object.fromEntries(parallel.map((name) => [name, [meet(name)]])),
         last: [],
       },
-      { ...options, config: '[agents]\nmax_threads = 12' },
+      options,
     );
 
     for (const name of ['t1', 't2', 'busy', 'busier', ...parallel, 'last']) expect(api.ranOn(name), name).toBe(R0);

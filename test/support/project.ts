@@ -1,5 +1,7 @@
 // A small Node project with one bug, and the edits that scripted writers make to it.
-import { expect } from 'vitest';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished } from 'vitest';
 import { makeWorld } from './world.ts';
 
 export const FAILING_TEST = 'adds two numbers';
@@ -23,5 +25,13 @@ export async function installed(client, { mode = 'enforce', files = {}, ...optio
   const world = makeWorld({ files: { ...PROJECT, ...files }, ...options });
   const { code, stderr } = await world.rungs(['install', '--client', client.name, '--mode', mode, '--yes']);
   expect(code, stderr).toBe(0);
+  // What Rungs recorded is the first thing to read when a client's run goes wrong.
+  onTestFinished(async ({ task }) => {
+    if (task.result?.state === 'fail') console.log((await world.rungs(['log'])).stdout);
+    // Whatever the hooks did, a replay of their receipts must agree with the state that they cached.
+    const cached = await world.status();
+    rmSync(join(world.rungsHome, 'cache'), { recursive: true, force: true });
+    expect(await world.status()).toEqual({ ...cached, damaged_lines: 0 });
+  });
   return world;
 }

@@ -16,7 +16,12 @@ export function terminal(world, argv, env = {}) {
       encoding: 'utf8',
     }).stdout;
   tmux('new-session', '-d', '-x', '200', '-y', '80', `${argv.map(quote).join(' ')}; echo "[exit $?]"; read _`);
-  onTestFinished(() => void tmux('kill-server'));
+  const group = Number(tmux('display-message', '-p', '#{pane_pid}'));
+  // Hung up on, a client goes on writing to its home while that is being removed.
+  onTestFinished(() => {
+    process.kill(-group, 'SIGKILL');
+    tmux('kill-server');
+  });
   const screen = () => tmux('capture-pane', '-p', '-J', '-S', '-200');
   return {
     screen,

@@ -144,11 +144,14 @@ async function next(actor, request, { requests, background }) {
   });
   for (const call of actor.calls) {
     if (/Async agent launched|Resuming agent/.test(answer(call)) && !call.input.description?.includes('unawaited'))
-      actor.awaited.push(`<tool-use-id>${call.id}<`);
+      actor.awaited.push([
+        `<tool-use-id>${call.id}<`,
+        ended(/\[\[(\w+)/.exec(call.input.prompt ?? call.input.message)[1]),
+      ]);
   }
   if (retries.length > 0) return retries;
-  if (actor.steps[0]?.kind === 'until') actor.awaited.push(actor.steps.shift().text);
-  if (actor.awaited.some((text) => !request.text.includes(text))) return ['Waiting.'];
+  if (actor.steps[0]?.kind === 'until') actor.awaited.push([actor.steps.shift().text]);
+  if (!actor.awaited.every((signs) => signs.some((text) => request.text.includes(text)))) return ['Waiting.'];
 
   let step = actor.steps.shift() ?? { kind: 'say', text: '' };
   if (typeof step === 'function') step = await step(request);

@@ -37,6 +37,8 @@ env_key = "MOCK_KEY"
 wire_api = "responses"
 request_max_retries = 0
 stream_max_retries = 0
+[agents]
+max_threads = 40
 [analytics]
 enabled = false
 [sandbox_workspace_write]
