@@ -62,7 +62,12 @@ const launcher = await build({
 
 mkdirSync('dist', { recursive: true });
 for (const { path, text } of [apart, bundles, launcher].flatMap(({ outputFiles }) => outputFiles)) {
-  writeFileAtomic.sync(path, text, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
+  writeFileAtomic.sync(path, asAscii(text), { mode: text.startsWith('#!') ? 0o755 : 0o644 });
 }
 const inputs = [apart, bundles, launcher].flatMap(({ metafile }) => Object.keys(metafile.inputs));
 writeFileAtomic.sync('dist/THIRD-PARTY-NOTICES.txt', noticesFor(inputs));
+
+/** esbuild leaves regular expressions as written, and one wide character makes V8 decode the whole file the slow way. */
+function asAscii(code: string): string {
+  return code.replace(/[\u0080-\uffff]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
