@@ -75,6 +75,16 @@ test_files:
   - "**/{test_*.py,conftest.py,tests.py,test.js,test.mjs,test.cjs,test.ts}"
 
 guard:
+  identical_hours: 12 # for how long a run makes an identical one pointless
+  repeats: 1 # how often --repeat may run it again all the same
+  # Commands that are always --full, such as `npm run e2e*`. A test command covers any other way to run those tests.
+  full: []
+  # Commands that an agent may run only through `rungs guard`.
+  require: []
+  # Variables that change with every call, and so do not make a run new. `*` stands for anything.
+  volatile: [_, SHLVL, PWD, OLDPWD, RUNGS_FAMILY, RUNGS_TASK, AI_AGENT, CLAUDE_PID, CLAUDE_EFFORT, CLAUDE_CODE_SESSION_*,
+    CODEX_THREAD_ID, CODEX_SESSION_ID, CODEX_TOOL_CALL_ID, TRACEPARENT, TMUX_PANE, WINDOWID, "*TERM_SESSION_ID", SSH_TTY,
+    SSH_CLIENT, SSH_CONNECTION, GPG_TTY]
   # Paths that are never input to a run, tracked or not.
   ignore: []
   # What tools leave behind: not input while git does not track it.
@@ -294,7 +304,7 @@ wrappers:
   dotenv: { commands: [dotenv run, dotenv], values: -e -f -v }
   rungs:
     commands: [rungs guard]
-    values: --repeat --reason --timeout --budget --task
+    values: --repeat --reason --timeout --budget --task --label --junit
     inert: -h gate reconcile
     exit: zero
   npx:

@@ -40,7 +40,10 @@ const lean: Plugin = {
   },
 };
 
-const apart = await build({ ...common, entryPoints: { ...APART, atomic: 'write-file-atomic' } });
+const apart = await build({
+  ...common,
+  entryPoints: { ...APART, atomic: 'write-file-atomic', 'sandbox-stdio': 'guard/sandbox-stdio.ts' },
+});
 
 const bundles = await build({
   ...common,

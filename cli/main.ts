@@ -4,6 +4,7 @@ import { messageOf } from '../ladder/refusal.ts';
 import { CLIENTS, MODES } from '../ladder/table.ts';
 import manifest from '../package.json' with { type: 'json' };
 import { note } from './output.ts';
+import * as parse from './values.ts';
 
 const program = new Command('rungs')
   .description(manifest.description)
@@ -56,18 +57,34 @@ command('log', "this repository's receipts, and what each counted for")
   .option('--json', 'one JSON object a line')
   .action(async (options) => (await import('./views.ts')).log(options));
 
-onTask('guard', 'run a command, and record its result')
-  .argument('<command...>', 'what to run, after --')
+onTask('guard', 'run a command unless that is pointless, and record its result')
+  .usage(
+    '[options] -- COMMAND...\n       rungs guard gate        say whether a full run may start\n       rungs guard reconcile   close the runs whose process is gone',
+  )
+  .argument('<command...>', 'what to run, with no shell')
   .passThroughOptions()
+  .option('--repeat <reason>', 'run once more, although an identical run has finished', parse.reason)
+  .option('--reuse', 'exit 0 without running if an identical run was green')
+  .option('--full', 'an expensive run: it needs a green focused run or an accepted review of this tree')
+  .option('--reason <text>', 'why a full run should go ahead without either', parse.reason)
+  .option('--timeout <time>', 'end the command and all that it started after 90, 90s, 5m or 1h', parse.duration)
+  .option('--junit <file>', 'read the failing tests from the JUnit XML that the command writes')
+  .option('--label <text>', 'a name for the receipt; the arguments are never stored', parse.reason)
   .option('--review', "read the command's output as a verdict")
+  .option('--budget <usd>', "what the review reserves (default: its rung's review_usd)", parse.usd)
   .action(async (argv, options) => (await import('./guard.ts')).guardCommand(argv, options));
+
+onTask('verify <file>', 'run a YAML list of acceptance criteria through the guard')
+  .option('--timeout <time>', 'for each command', parse.duration)
+  .option('--json', 'as JSON')
+  .action(async (file, options) => (await import('./verify.ts')).verifyCommand(file, options));
 
 onTask('claim-fix', 'say that this tree should fix the task, so that the next check counts').action(async (options) =>
   (await import('./findings.ts')).claimFix(options),
 );
 
 onTask('waive <finding>', 'set a failing test aside for this repository until it passes')
-  .requiredOption('--reason <text>', 'why it has nothing to do with the work')
+  .requiredOption('--reason <text>', 'why it has nothing to do with the work', parse.reason)
   .action(async (name, options) => (await import('./findings.ts')).waive(name, options));
 
 command('tiers [model] [effort]', "the table in force and where each setting came from, or one model's rung")

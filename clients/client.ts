@@ -73,6 +73,8 @@ export interface Client {
   markers: string[];
   /** The variable that names the sub-agent whose shell this is. */
   agentVariable?: string;
+  /** The variable that shows a sandbox in which socket calls are forbidden. */
+  socketlessVariable?: string;
   /** Undefined for an event that does not concern Rungs. Throws if the payload is not this client's. */
   read(payload: unknown, env: Env): Event | undefined;
   write(payload: unknown, reply: Reply): object;

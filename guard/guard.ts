@@ -1,82 +1,130 @@
 // One guarded run: a start receipt, the command, a final receipt.
-
-import { basename, relative } from 'pathe';
-import { agentIn } from '../clients/index.ts';
-import { masked } from '../ladder/findings.ts';
-import { rungFor } from '../ladder/standing.ts';
-import type { Effect } from '../ladder/state.ts';
-import { hash } from '../ladder/text.ts';
-import { readVerdict } from '../ladder/verdict.ts';
-import { type Context, stepOf, whichTask } from '../ledger/context.ts';
+import { rmSync } from 'node:fs';
+import { constants } from 'node:os';
+import { basename, relative, resolve } from 'pathe';
+import { hash, literally, some } from '../ladder/text.ts';
+import type { Outcome } from '../ladder/verdict.ts';
+import type { Context } from '../ledger/context.ts';
 import { uniqueId } from '../ledger/lines.ts';
+import { startHeartbeat } from '../ledger/liveness.ts';
 import { openLog } from '../ledger/logs.ts';
 import { saveNote } from '../ledger/notes.ts';
 import type { Draft } from '../ledger/receipt.ts';
-import { commandOf } from '../shell/commands.ts';
+import { enter, type Facts, type Guarded, type Terms } from './admission.ts';
 import { testOutcome } from './outcome.ts';
-import { type Ending, runProcess } from './process.ts';
-import { recognise } from './recognise.ts';
-import { readTree } from './tree.ts';
+import { type Ending, type Launch, runProcess } from './process.ts';
+import { withSandboxRepair } from './sandbox.ts';
+import { checkOf, identityOf } from './subject.ts';
+import { changedFiles, readTree, type Tree } from './tree.ts';
 
-export interface Request {
+export interface Request
+  extends Terms,
+    Pick<Launch, 'show' | 'timeoutMs'>,
+    Pick<Facts, 'label' | 'full' | 'criterion'> {
   argv: string[];
   review?: boolean;
-  task?: string;
+  junit?: string;
 }
 
-export interface Guarded {
-  final: Draft<'check'>;
-  effect: Effect;
-}
+type Reading = Pick<Draft<'check'>, 'execution' | 'exit' | 'changed'> & Outcome & { report?: string; message?: string };
+
+const MAX_CHANGED_FILES = 20;
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export async function guard(context: Context, request: Request): Promise<Guarded> {
   const { table, place, env, ledger } = context;
-  const { argv, review } = request;
-  const { test, trust } = checkOf(context, argv);
-  const tree = await readTree(place.worktree, table, env);
+  const { argv, review, label, criterion, show, timeoutMs } = request;
+  const junit = request.junit && resolve(place.cwd, request.junit);
+  const ignore = junit ? `${table.guard.ignore}|^${literally(relative(place.worktree, junit))}$` : table.guard.ignore;
+  const fingerprint = () => readTree(place.worktree, { ...table, guard: { ...table.guard, ignore } }, env);
+
+  // Git works on the tree while the rest is prepared.
+  const pending = fingerprint();
+  const { test, trust, full } = checkOf(context, argv);
+  const newReport = junit && (await import('./junit-file.ts')).watchJunit(junit);
   const id = uniqueId();
   const log = openLog(ledger.logFolder(), id, table);
-
-  const facts = await ledger.update((change) => {
-    const agent = agentIn(env);
-    const ref = whichTask(context, change, { flag: request.task, agent, isCheck: true });
-    const about = {
+  const tree = await pending;
+  const facts: Facts = {
+    ...{
       worktree: place.worktree,
       source: 'guard',
       program: basename(argv[0] ?? ''),
       hash: hash(argv),
-      log: log.path,
-    } as const;
-    const facts = { ...ref, ...about, tree: tree?.id, test: review ? undefined : test };
-    const rung = table.rungs[rungFor(table, stepOf(context, change, ref.task).task, 'review')];
-    change.add({ id, kind: 'run', ...facts, reserve_usd: review ? rung?.review_usd : undefined });
-    return facts;
-  });
+      label,
+      criterion,
+    },
+    ...{ tree: tree?.id, identity: tree && identityOf(context, argv, tree, [review, junit]), log: log.path },
+    full: request.full || full || undefined,
+    test: review ? undefined : test,
+  };
 
-  const ending = await runProcess({ argv, cwd: place.cwd, env, log });
-  const output = log.close();
-  const { report, ...outcome } =
-    ending.kind !== 'exited'
-      ? { ...cutShort(ending), report: undefined }
-      : review
-        ? { execution: 'COMPLETED' as const, exit: ending.code, ...readVerdict(output), report: undefined }
-        : testOutcome({ exit: ending.code, output, trust, worktree: place.worktree });
-  if (report !== undefined) saveNote(log.path, { command: argv, cwd: place.cwd, report }, table);
-  const final: Draft<'check'> = { id: hash('check', id), kind: 'check', run: id, ...facts, ...outcome };
-  return { final, effect: await ledger.update(({ add }) => add(final)) };
+  const start = await enter(context, id, facts, request);
+  if ('final' in start) {
+    log.close();
+    rmSync(log.path, { force: true });
+    return start;
+  }
+
+  const stopHeartbeat = startHeartbeat(log.path);
+  // From here on a signal ends the command, but not this process before its final receipt.
+  const hold = () => {};
+  for (const signal of SIGNALS) process.on(signal, hold);
+  try {
+    const ending = await runProcess({ argv, cwd: place.cwd, env: withSandboxRepair(env), log, show, timeoutMs });
+    const after = ending.kind === 'exited' && tree ? fingerprint() : undefined;
+    const output = log.close();
+    let reading: Reading;
+    if (ending.kind !== 'exited') reading = cutShort(ending);
+    else if (review)
+      reading = {
+        execution: 'COMPLETED',
+        exit: ending.code,
+        ...(await import('../ladder/verdict.ts')).readVerdict(output),
+      };
+    else {
+      const fromFile = newReport ? newReport() : undefined;
+      reading = {
+        ...testOutcome({ exit: ending.code, output, trust, worktree: place.worktree }, fromFile?.report),
+        message: fromFile?.problem,
+      };
+    }
+
+    const { report, message, ...outcome } =
+      tree && after && reading.result ? unlessChanged(reading, tree, await after) : reading;
+    if (report !== undefined) saveNote(log.path, { command: argv, cwd: place.cwd, report }, table);
+    const final: Draft<'check'> = {
+      id: hash('check', id),
+      kind: 'check',
+      run: id,
+      task: start.task,
+      ...facts,
+      ...outcome,
+    };
+    return { final, message, effect: await ledger.update(({ add }) => add(final)) };
+  } finally {
+    stopHeartbeat();
+    for (const signal of SIGNALS) process.off(signal, hold);
+  }
 }
 
-/** A command that the table does not know is a check of its own, and its exit status is its result. */
-function checkOf(context: Context, argv: string[]) {
-  const { table, place } = context;
-  const [only, ...more] = recognise(context, commandOf(argv, table));
-  if (only && more.length === 0) return { test: only.check, trust: { ...only.trust, nonzero: true } };
-  const folder = relative(place.worktree, place.cwd) || '.';
-  const test = masked({ runner: basename(argv[0] ?? ''), folder, selection: [], filters: [argv.join('\0')] });
-  return { test, trust: { zero: true, nonzero: true } };
+function cutShort(ending: Exclude<Ending, { kind: 'exited' }>): Reading {
+  if (ending.kind === 'missing')
+    return { execution: 'NOT_STARTED', reason: 'MISSING_PROGRAM', exit: 127, launches: 0, message: ending.message };
+  if (ending.kind === 'timeout') return { execution: 'INTERRUPTED', reason: 'TIMEOUT' };
+  return { execution: 'INTERRUPTED', reason: 'SIGNAL', exit: 128 + constants.signals[ending.signal] };
 }
 
-function cutShort(ending: Ending): Pick<Draft<'check'>, 'execution' | 'reason' | 'launches'> {
-  if (ending.kind === 'missing') return { execution: 'NOT_STARTED', reason: 'MISSING_PROGRAM', launches: 0 };
-  return { execution: 'INTERRUPTED', reason: ending.kind === 'timeout' ? 'TIMEOUT' : 'SIGNAL' };
+/** A result is about one tree. If the tree changed meanwhile, it is about neither. */
+function unlessChanged(reading: Reading, before: Tree, after: Tree | undefined): Reading {
+  if (after?.id === before.id) return reading;
+  const changed = after ? changedFiles(before, after) : [];
+  const message = `The run was ${reading.result}, but does not count, since the tree changed meanwhile: ${some(changed, MAX_CHANGED_FILES)}. If these are not input, add them to .gitignore or to the table's guard.ignore.`;
+  return {
+    ...reading,
+    result: undefined,
+    reason: 'INPUT_CHANGED',
+    changed: changed.slice(0, MAX_CHANGED_FILES),
+    message,
+  };
 }

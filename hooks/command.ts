@@ -1,10 +1,11 @@
 // Before and after a plain test command: the receipts that need no ceremony.
 import type { CommandEnd, EventOf, Reply } from '../clients/client.ts';
 import { testOutcome } from '../guard/outcome.ts';
-import { recognise } from '../guard/recognise.ts';
+import { isListed, recognise } from '../guard/recognise.ts';
+import { lastResult, resultLine } from '../ladder/reruns.ts';
 import type { Run } from '../ladder/state.ts';
 import { hash } from '../ladder/text.ts';
-import { whichTask } from '../ledger/context.ts';
+import { stepOf, whichTask } from '../ledger/context.ts';
 import { saveLog } from '../ledger/logs.ts';
 import { type Note, readNote, saveNote } from '../ledger/notes.ts';
 import { commandsIn } from '../shell/commands.ts';
@@ -15,9 +16,11 @@ import { sweep } from './sweep.ts';
 type CommandEvent = EventOf<'shell' | 'ran'>;
 
 /** The test runs in a line, each with the facts that its start and final receipts share. */
-function plainChecks(hook: Hook, event: CommandEvent) {
+function plainChecks(hook: Hook, event: CommandEvent, commands = commandsIn(event.command, hook.table)) {
   // The guard writes its own receipts, and a command sent off with `&` never reports its end.
-  const found = recognise(hook, commandsIn(event.command, hook.table)).filter((it) => !it.guarded && !it.background);
+  const found = recognise(hook, commands).filter((it) => !it.guarded && !it.background);
+  const full =
+    (found.length > 0 && commands.some((command) => isListed(hook, hook.table.guard.full, command))) || undefined;
   return found.map(({ check, program, trust }, at) => ({
     id: hash('run', event.session, event.call, at),
     // Several runs share one output and one exit status, so only a zero can say anything about each.
@@ -29,30 +32,47 @@ function plainChecks(hook: Hook, event: CommandEvent) {
       program,
       hash: hash(event.command),
       test: check,
+      full,
       agent: event.agent,
     } as const,
   }));
 }
 
 export async function onShell(hook: Hook, event: EventOf<'shell'>): Promise<Reply> {
-  const checks = plainChecks(hook, event);
-  if (checks.length === 0) return {};
+  const { table, rungs } = hook;
+  const commands = commandsIn(event.command, table);
+  const bare = commands.find(
+    (it) =>
+      !it.wrappers.includes('rungs guard') &&
+      !recognise(hook, [it])[0]?.guarded &&
+      isListed(hook, table.guard.require, it),
+  );
+  const objection =
+    bare &&
+    `[guard-required]: The table lets agents run this only through the guard. Run: ${rungs} guard -- ${[...bare.wrappers, ...bare.words.map(({ source }) => source)].join(' ')}`;
+  if (objection && table.mode === 'enforce') return { deny: `Rungs ${objection}` };
+  const message = objection && `Rungs (warn mode): enforce would have denied a command ${objection}`;
+
+  const [check] = plainChecks(hook, event, commands);
+  if (!check || check.shared) return { message };
   const tree = await treeOf(hook);
   return hook.ledger.update((change) => {
-    sweep(hook.table, change);
-    const task = whichTask(hook, change, { agent: event.agent, isCheck: true });
-    for (const { id, trust, facts, shared } of checks) {
-      if (!shared)
-        change.add({
-          id,
-          kind: 'run',
-          ...task,
-          ...facts,
-          tree: tree?.id,
-          watch: { ...sessionOf(hook, event), call: event.call, trust },
-        });
-    }
-    return {};
+    sweep(table, change);
+    const { id, trust, facts } = check;
+    const ref = whichTask(hook, change, { agent: event.agent, isCheck: true });
+    const earlier = tree && lastResult(stepOf(hook, change, ref.task), { ...facts, tree: tree.id });
+    change.add({
+      id,
+      kind: 'run',
+      ...ref,
+      ...facts,
+      tree: tree?.id,
+      watch: { ...sessionOf(hook, event), call: event.call, trust },
+    });
+    return {
+      message,
+      context: earlier && `Rungs: these tests have already run on this very tree. ${resultLine(earlier, change.now)}`,
+    };
   });
 }
 
@@ -86,13 +106,13 @@ export async function onRan(hook: Hook, event: EventOf<'ran'>): Promise<Reply> {
 
 /** A run that went on in the background counts only if the tree stood still meanwhile. */
 export async function finishLate(hook: Hook, run: Run, end: CommandEnd): Promise<void> {
-  const { task, worktree, source, program, hash: command, test, agent, tree, watch } = run;
+  const { task, worktree, source, program, hash: command, test, full, agent, tree, watch } = run;
   if (!watch) return;
   const now = await treeOf({ ...hook, place: { ...hook.place, worktree } });
   const final = record(hook, run.id, { ...end, worktree, trust: watch.trust }, {});
   const changed = final.result && now?.id !== tree && { result: undefined, reason: 'INPUT_CHANGED' };
   await hook.ledger.update(({ add }) =>
-    add({ task, worktree, source, program, hash: command, test, agent, tree, ...final, ...changed }),
+    add({ task, worktree, source, program, hash: command, test, full, agent, tree, ...final, ...changed }),
   );
 }
 

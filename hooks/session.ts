@@ -3,6 +3,7 @@ import type { CommandEnd, EventOf, Reply } from '../clients/client.ts';
 import { clients } from '../clients/index.ts';
 import { introduction } from '../ladder/words.ts';
 import { damageNotice, stepOf, tableNotices, whichTask } from '../ledger/context.ts';
+import { closeRun } from '../ledger/liveness.ts';
 import { type Hook, joined } from './hook.ts';
 import { news } from './news.ts';
 import { findAgent } from './spawn.ts';
@@ -36,23 +37,12 @@ export async function onRest(hook: Hook, event: EventOf<'rest'>): Promise<Reply>
   await finishCommands(hook, event.session, []);
   await ledger.update((change) => {
     sweep(table, change, { idleSession: event.idle ? event.session : undefined });
-    for (const { id, at, task, worktree, source, program, test, watch } of change.state.repo.runs) {
-      if (
-        !watch ||
-        !((event.idle && watch.session === event.session) || isAbandoned(table, change, { at, pid: watch.pid }))
-      )
-        continue;
-      change.add({
-        kind: 'check',
-        run: id,
-        task,
-        worktree,
-        source,
-        program,
-        test,
-        execution: 'INTERRUPTED',
-        reason: 'UNKNOWN_RESULT',
-      });
+    for (const run of change.state.repo.runs) {
+      const { at, watch } = run;
+      const over =
+        watch &&
+        ((event.idle && watch.session === event.session) || isAbandoned(table, change, { at, pid: watch.pid }));
+      if (over) closeRun(change, run, 'UNKNOWN_RESULT');
     }
   });
   return {};

@@ -5,8 +5,8 @@ import { isAsking } from '../ladder/agents.ts';
 import type { Agent, Slot } from '../ladder/state.ts';
 import type { Table } from '../ladder/table.ts';
 import { hash } from '../ladder/text.ts';
-import { codeOf } from '../ledger/files.ts';
 import type { Change } from '../ledger/ledger.ts';
+import { isGone, reconcile } from '../ledger/liveness.ts';
 
 /** `idleSession` has just said that nothing in it is running. The `stopping` agent's end is being reported. */
 export function sweep(
@@ -16,6 +16,7 @@ export function sweep(
 ): void {
   const { repo } = change.state;
   linkAgents(change);
+  reconcile(change);
   for (const agent of repo.agents.filter((it) => it.state === 'live' && it.agent !== stopping)) {
     const fate = agent.transcript && clients[agent.client].transcripts.fate(agent.transcript, agent.at);
     if (fate || agent.session === idleSession || isAbandoned(table, change, agent))
@@ -38,15 +39,9 @@ export function isAbandoned(
   it: { at: string; pid?: number; transcript?: string },
 ): boolean {
   const written = (it.transcript && statSync(it.transcript, { throwIfNoEntry: false })?.mtimeMs) || 0;
-  return !isAlive(it.pid) || now - Math.max(Date.parse(it.at), written) > table.lost_minutes * 60_000;
-}
-
-function isAlive(pid: number | undefined): boolean {
-  try {
-    return !pid || process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) !== 'ESRCH';
-  }
+  return (
+    (it.pid !== undefined && isGone(it.pid)) || now - Math.max(Date.parse(it.at), written) > table.lost_minutes * 60_000
+  );
 }
 
 export function endAgent(change: Change, { task, agent, session, starts }: Agent, outcome: 'error' | 'lost'): void {

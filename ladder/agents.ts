@@ -1,10 +1,10 @@
 // The life of a spawn: a slot is taken with the decision, an agent starts in it, and its end frees it.
 import type { ReceiptOf } from '../ledger/receipt.ts';
 import { writerEnded, writerStarted } from './claims.ts';
+import { mention } from './findings.ts';
 import { type Agent, type Effect, keepLatest, type Repo, type Slot, type Step } from './state.ts';
 
 const MAX_ENDED_AGENTS = 48;
-const MAX_MENTIONS = 200;
 
 export const agentOf = (repo: Repo, id: string | undefined): Agent | undefined =>
   repo.agents.find(({ agent }) => agent === id);
@@ -16,7 +16,7 @@ export function spawned({ state: { repo }, task }: Step, receipt: ReceiptOf<'spa
   const { trace: _, ...slot } = receipt;
   const enforced = slot.mode === 'enforce';
   if (slot.rule === 'foreign-provider' && !repo.foreign.includes(slot.client)) repo.foreign.push(slot.client);
-  if (slot.mentions) task.mentions = [...new Set([...task.mentions, ...slot.mentions])].slice(-MAX_MENTIONS);
+  if (slot.mentions) mention(task, slot.mentions);
   if (enforced && slot.needs) task.waiting = slot.needs;
   if (enforced && slot.action === 'deny') return;
   if (slot.role === 'review') task.launches++;

@@ -71,7 +71,12 @@ export function makeClaim(
   ownRun?: ReceiptOf<'check'>,
 ): Effect {
   const { state, table, task, now } = step;
-  worktreeAt(state.repo, claim.worktree).claim = { task: task.key, branch, at: new Date(now).toISOString() };
+  worktreeAt(state.repo, claim.worktree).claim = {
+    task: task.key,
+    branch,
+    at: new Date(now).toISOString(),
+    seq: state.repo.seq,
+  };
   const made = { ...claim, seq: state.repo.seq, ran: [] };
   task.claims = keepLatest(task.claims, made, 12, ({ worktree }) => worktree === claim.worktree);
   task.claimCount++;

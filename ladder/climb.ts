@@ -1,6 +1,6 @@
 // The three ways up and the one way down.
 import type { Finding } from '../ledger/receipt.ts';
-import { checkKey, checkName, has, isMentioned, sameFinding, showFindings } from './findings.ts';
+import { checkKey, checkName, has, isMentioned, isWholeFile, sameFinding, showFindings } from './findings.ts';
 import { nextWritingRung, rungName } from './models.ts';
 import { type Effect, type Failure, freshLadder, keepLatest, type Move, type OpenFinding, type Step } from './state.ts';
 import { clip, plural, similarity } from './text.ts';
@@ -16,7 +16,9 @@ export function fail(step: Step, failure: Omit<Failure, 'rung'>, earlier: Findin
   const isOld = (finding: Finding) =>
     !task.named && !isMentioned(task, finding) && task.baseline.some((old) => has(old.findings, finding));
   const counts = (finding: Finding) => ladder.baselineClimbs < table.baseline_climbs || !isOld(finding);
-  const progress = findings.length < earlier.length && findings.every((finding) => has(earlier, finding));
+  const progress =
+    findings.length < earlier.length &&
+    findings.every((finding) => has(isWholeFile(finding) ? earlier.filter(isWholeFile) : earlier, finding));
 
   const open = findings.map((finding) => ({
     ...finding,

@@ -9,9 +9,15 @@ export const MAX_FINDINGS = 100;
 
 /** A review's findings have a summary; a test's have none, and two files may each hold a test of one name. */
 export function sameFinding(a: Finding, b: Finding): boolean {
-  if (a.summary === undefined || b.summary === undefined) return a.id === b.id && sameFile(a.file, b.file);
+  if (a.summary === undefined || b.summary === undefined) {
+    const eitherIsWhole = a.file && b.file && (isWholeFile(a) || isWholeFile(b));
+    return Boolean(a.id === b.id || eitherIsWhole) && sameFile(a.file, b.file);
+  }
   return a.id === b.id || (a.summary !== '' && a.file === b.file && plain(a.summary) === plain(b.summary));
 }
+
+/** A runner names only the file when that fails to load, or when a sandbox has lost its output. */
+export const isWholeFile = ({ id, file }: Finding): boolean => id === file;
 
 const plain = (text: string) => wordsOf(text).join(' ');
 const sameFile = (a?: string, b?: string) => !a || !b || `/${a}`.endsWith(`/${b}`) || `/${b}`.endsWith(`/${a}`);
@@ -61,8 +67,12 @@ export function mentionsIn(prompt: string, task: Task, table: Table): string[] {
   return [...new Set(found)].map((name) => hash(name));
 }
 
+export function mention(task: Task, hashes: string[]): void {
+  task.mentions = [...new Set([...task.mentions, ...hashes])].slice(-2 * MAX_FINDINGS);
+}
+
 export const isMentioned = (task: Task, finding: Finding): boolean =>
-  namesOf(finding).some((name) => task.mentions.includes(hash(name)));
+  [finding.id, ...namesOf(finding)].some((name) => task.mentions.includes(hash(name)));
 
 const lastPart = (path: string) => path.slice(path.lastIndexOf('/') + 1);
 

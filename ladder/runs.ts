@@ -1,8 +1,9 @@
 // A command from its start receipt to its final one.
 import type { ReceiptOf } from '../ledger/receipt.ts';
 import { agentOf } from './agents.ts';
+import { remember } from './reruns.ts';
 import { countVerdict } from './reviews.ts';
-import { type Effect, keepLatest, type Step } from './state.ts';
+import { type Effect, keepLatest, type Run, type Step } from './state.ts';
 import { countTests } from './tests.ts';
 
 const MAX_OPEN_RUNS = 200;
@@ -18,10 +19,9 @@ export function runEnded(step: Step, check: ReceiptOf<'check'>): Effect {
   const run = repo.runs.find(({ id }) => id === check.run);
   repo.runs = repo.runs.filter((it) => it !== run);
 
-  if (run && !check.test) {
-    task.launches = Math.max(0, task.launches + (check.launches ?? 1) - 1);
-    settle(step, check.cost_usd ?? (check.launches === 0 ? 0 : undefined), run.reserve_usd);
-  }
+  if (check.needs) task.waiting = check.needs;
+  if (check.run && !check.test) settle(step, check, run);
+  remember(repo, check, run);
   const agent = agentOf(repo, check.agent);
   if (agent && !check.test) agent.gaveVerdict = true;
 
@@ -32,11 +32,13 @@ export function runEnded(step: Step, check: ReceiptOf<'check'>): Effect {
   return countTests(step, check, check.test, run);
 }
 
-/** A review whose cost is unknown keeps its reservation. */
-function settle({ task: { spend } }: Step, usd: number | undefined, reserved = 0): void {
-  spend.usd += usd ?? 0;
-  spend.review += usd ?? 0;
-  if (usd !== undefined) return;
+/** A review that ran to its end and names no cost keeps its reservation. One that was cut short frees it. */
+function settle({ task }: Step, { cost_usd, launches = 1, execution, reason }: ReceiptOf<'check'>, run?: Run): void {
+  const { spend } = task;
+  if (run) task.launches = Math.max(0, task.launches + launches - 1);
+  spend.usd += cost_usd ?? 0;
+  spend.review += cost_usd ?? 0;
+  if (cost_usd !== undefined || launches === 0 || reason === 'QUOTA' || reason === 'AUTH') return;
   spend.unknown++;
-  spend.held += reserved;
+  if (execution === 'COMPLETED') spend.held += run?.reserve_usd ?? 0;
 }

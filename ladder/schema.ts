@@ -90,7 +90,16 @@ export const tableSchema = section({
   models: section(perClient(models)),
   efforts: list(word()),
   test_files: globs(),
-  guard: section({ ignore: globs(), litter: globs(), inputs: inputGlobs() }),
+  guard: section({
+    identical_hours: amount(),
+    repeats: count(),
+    full: list(text()),
+    require: list(text()),
+    volatile: list(text()),
+    ignore: globs(),
+    litter: globs(),
+    inputs: inputGlobs(),
+  }),
   logs: section({ max_mb: amount(0.01), max_total_mb: amount(1), max_days: amount() }),
   ...shellSettings,
 });

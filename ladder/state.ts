@@ -21,6 +21,8 @@ export interface Repo {
   worktrees: Worktree[];
   /** Commands that have started and not ended. */
   runs: Run[];
+  /** The latest results, to know a rerun. */
+  results: Result[];
   waived: { finding: Finding; test?: TestCheck }[];
   /** Clients of which it has been said that the table does not know their provider. */
   foreign: string[];
@@ -28,6 +30,18 @@ export interface Repo {
 
 export type Slot = Omit<ReceiptOf<'spawn'>, 'trace'> & { agent?: string };
 export type Run = ReceiptOf<'run'> & { seq: number };
+
+export interface Result
+  extends Pick<
+    ReceiptOf<'check'>,
+    'id' | 'at' | 'worktree' | 'tree' | 'identity' | 'full' | 'result' | 'exit' | 'log'
+  > {
+  /** When the run began. */
+  seq: number;
+  check: string;
+  findings: string;
+  repeats: number;
+}
 
 export interface Agent extends ReceiptOf<'start'> {
   state: 'live' | ReceiptOf<'stop'>['outcome'];
@@ -46,7 +60,7 @@ export interface Worktree {
   /** When a writer last started here. A claim made before that is no longer waiting for its tests. */
   writerSeq: number;
   attempt?: Attempt;
-  claim?: { task: string; branch: string; at: string };
+  claim?: { task: string; branch: string; at: string; seq: number };
 }
 
 /** Writers that overlap in one worktree. */
@@ -141,6 +155,7 @@ export const emptyRepo = (): Repo => ({
   agents: [],
   worktrees: [],
   runs: [],
+  results: [],
   waived: [],
   foreign: [],
 });

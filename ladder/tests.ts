@@ -2,8 +2,9 @@
 import type { Finding, ReceiptOf } from '../ledger/receipt.ts';
 import { close, fail } from './climb.ts';
 import { covers, type TestCheck } from './covers.ts';
-import { checkKey, checkName, has } from './findings.ts';
+import { checkKey, checkName, has, mention } from './findings.ts';
 import { type Claim, type Effect, keepLatest, type Run, type Step } from './state.ts';
+import { hash } from './text.ts';
 
 const MAX_BASELINE_CHECKS = 8;
 
@@ -13,7 +14,7 @@ export function countTests(step: Step, run: ReceiptOf<'check'>, test: TestCheck,
   const key = checkKey(test);
   const claim = waitingClaim(step, run, started);
   const first = claim !== undefined && !claim.ran.includes(key);
-  if (first) claim.ran = keepLatest(claim.ran, key, 20);
+  if (first && run.criterion !== 'should') claim.ran = keepLatest(claim.ran, key, 20);
 
   if (run.result === 'green') {
     state.repo.waived = state.repo.waived.filter((waiver) => !waiver.test || !covers(test, waiver.test));
@@ -37,6 +38,13 @@ export function countTests(step: Step, run: ReceiptOf<'check'>, test: TestCheck,
   const asBefore = earlier.length > 0 && (run.partial || named.length === 0) && named.every((it) => has(earlier, it));
   const findings = asBefore ? earlier : unwaived(named.length > 0 ? named : [{ id: checkName(test) }]);
   if (findings.length === 0) return { class: 'NOT_COUNTED', note: 'only waived tests failed', move: pass(step, test) };
+
+  if (run.criterion === 'should') return { class: 'NOT_COUNTED', note: 'the criterion is not a must' };
+  if (run.criterion)
+    mention(
+      task,
+      findings.map(({ id }) => hash(id)),
+    );
 
   // Work that began before the last climb says nothing about the new rung.
   if (first && !claim.failed && claim.begun > task.ladder.climbedSeq) {

@@ -45,4 +45,24 @@ export function parseJson(text: string): unknown {
   }
 }
 
+/** `*` stands for anything. */
+export function matchesWildcard(pattern: string, text: string): boolean {
+  const [start = '', ...rest] = pattern.split('*');
+  const end = rest.pop();
+  if (end === undefined || !text.startsWith(start)) return text === pattern;
+  const at = rest.reduce(
+    (from, part) => (text.includes(part, from) ? text.indexOf(part, from) + part.length : Infinity),
+    start.length,
+  );
+  return at <= text.length - end.length && text.endsWith(end);
+}
+
+/** The source of a regular expression that matches this text. */
+export const literally = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
+export function ago(at: string, now: number): string {
+  const seconds = Math.max(0, Math.round((now - Date.parse(at)) / 1000));
+  return `${seconds < 120 ? `${seconds} s` : seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`} ago`;
+}
+
 export const HOUR = 3_600_000;

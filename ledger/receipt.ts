@@ -40,6 +40,13 @@ const command = {
   label: maybeText,
   hash: maybeText,
   tree: maybeText,
+  /** A hash of all that makes two guarded runs identical. Absent outside git. */
+  identity: maybeText,
+  full: maybeFlag,
+  /** Why it was run again, or in full with the gate closed. */
+  excuse: maybeText,
+  /** The priority of the acceptance criterion that it verifies. */
+  criterion: z.optional(z.enum(['must', 'should'])),
   /** Absent for a review. */
   test,
   agent: maybeText,
@@ -85,6 +92,9 @@ export const receiptSchema = z.discriminatedUnion('kind', [
   receipt('run', {
     ...command,
     reserve_usd: maybeNumber,
+    repeat: maybeFlag,
+    /** The guard's process. A process id means something only in its own `space`: one machine and one sandbox. */
+    owner: z.optional(z.object({ pid: z.number(), space: text })),
     /** For a plain command: how to learn of its end, and whether the line's exit status is the runner's own. */
     watch: z.optional(
       z.object({ ...session, call: text, trust: z.object({ zero: z.boolean(), nonzero: z.boolean() }) }),
@@ -96,6 +106,11 @@ export const receiptSchema = z.discriminatedUnion('kind', [
     execution: z.enum(['COMPLETED', 'INTERRUPTED', 'NOT_STARTED']),
     reason: text,
     exit: z.optional(z.number()),
+    /** The receipt that made this run pointless. */
+    earlier: maybeText,
+    /** The files that changed while it ran. */
+    changed: z.optional(texts),
+    needs: z.optional(needs),
     /** Absent when the check gave no result that can count. */
     result: z.optional(z.enum(['green', 'red', 'ACCEPT', 'BLOCK', 'INCOMPLETE'])),
     findings: z.optional(z.array(finding)),

@@ -63,10 +63,7 @@ export async function loadTable(where: Where): Promise<Loaded> {
   await writeCache(cache, key + JSON.stringify({ table, errors }));
   const { refreshFilter } = await import('../install/filter.ts');
   try {
-    refreshFilter(
-      home,
-      Object.values(table.checks).flatMap(({ commands }) => commands),
-    );
+    refreshFilter(home, [...Object.values(table.checks).flatMap(({ commands }) => commands), ...table.guard.require]);
   } catch {
     // In a sandbox the home folder is read-only, and then the next hook comes this way too.
   }

@@ -1,4 +1,5 @@
 // Reads a command's words by the table's description of its program.
+import { matchesWildcard as fits } from '../ladder/text.ts';
 import type { Runner, Wrapper } from './schema.ts';
 import { programOf, tailOf, type Word } from './words.ts';
 
@@ -65,12 +66,6 @@ export function readArguments(words: Word[], syntax: Syntax, pending: string[] =
 }
 
 const undotted = (path: string) => path.replace(/^\.\//, '');
-
-/** Whether a word is the pattern, in which one `*` stands for any text. */
-function fits(pattern: string, word: string): boolean {
-  const [start = '', end] = pattern.split('*');
-  return end === undefined ? word === pattern : word.startsWith(start) && word.slice(start.length).endsWith(end);
-}
 
 /** The flags in one word. A value that stands apart is taken off `left`, whose next word is its last. */
 function flagsIn(word: Word, left: Word[], syntax: Syntax): Flag[] {

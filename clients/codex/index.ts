@@ -8,6 +8,7 @@ export const codex: Client = {
   name: 'codex',
   markers: ['CODEX_THREAD_ID', 'CODEX_SESSION_ID', 'CODEX_TOOL_CALL_ID', 'CODEX_CI', 'CODEX_SANDBOX_NETWORK_DISABLED'],
   agentVariable: 'CODEX_THREAD_ID',
+  socketlessVariable: 'CODEX_SANDBOX_NETWORK_DISABLED',
   read,
   write,
   voice,

@@ -63,3 +63,48 @@ test('Codex: a run that nobody polls is read from the transcript', async () => {
   });
   expect(await checks(world)).toMatchObject([{ result: 'red', class: 'FAIL' }]);
 });
+
+test.each([claude, codex])(
+  '$name: the guard shows the output, names the failing test, and refuses an identical rerun',
+  async (client) => {
+    const world = await installed(client);
+    const guard = sh('~/.rungs/bin/rungs guard -- npm test');
+    const api = await client.run(world, { main: [guard, guard, spawn('w')], w: [guard] });
+
+    expect(api.heardBy('main')).toMatch(
+      /not ok 1 - adds two numbers[\s\S]*CODE_FINDINGS; adds two numbers \(test\/sum.test.js\)[\s\S]*NOT_STARTED \/ BUDGET_EXHAUSTED/,
+    );
+    expect((await checks(world)).map(({ reason }) => reason)).toEqual([
+      'CODE_FINDINGS',
+      'BUDGET_EXHAUSTED',
+      'BUDGET_EXHAUSTED',
+    ]);
+  },
+);
+
+test('Codex: a guard that died with its sandbox is closed by the next, which goes ahead', async () => {
+  const world = await installed(codex);
+  const guard = `~/.rungs/bin/rungs guard -- sh -c 'test -e $TMPDIR/once || { touch $TMPDIR/once; kill -9 $PPID; }'`;
+  await codex.run(world, { main: [sh(guard), sh(guard)] });
+  expect((await checks(world)).map(({ reason }) => reason)).toEqual(['PROCESS_GONE', 'NONE']);
+});
+
+test.each([claude, codex])(
+  '$name: a plain rerun is told the earlier result and runs, and guard.require is held',
+  async (client) => {
+    const world = await installed(client, {
+      files: { '~/.rungs/tiers.yaml': 'guard: { require: [touch expensive*] }' },
+    });
+    const api = await client.run(world, {
+      main: [sh('npm test'), sh('npm test | tail -20'), sh('cd . && touch expensive-1')],
+    });
+
+    expect(api.of('main')[1].text).not.toContain('this very tree');
+    expect(api.heardBy('main')).toMatch(
+      /already run on this very tree\. The result, \d+ s ago, was red on .*sum\.test\.js/,
+    );
+    expect(await checks(world)).toHaveLength(2);
+    expect(api.heardBy('main')).toMatch(/\[guard-required\].*bin\/rungs guard -- touch expensive-1/);
+    expect(world.git('status', '--short')).toBe('');
+  },
+);

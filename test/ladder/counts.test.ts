@@ -136,6 +136,15 @@ describe('red tests', () => {
     expect(s.red('B', { partial: true }).move?.to).toBe('R1');
   });
 
+  test('that name only a file match the tests in it, and are no progress on them', () => {
+    const s = story();
+    for (const ids of [['one', 'two'], ['a.test.js']]) {
+      s.attempt();
+      s.red('', { findings: ids.map((id) => ({ id, file: 'a.test.js' })) });
+    }
+    expect(s.where()).toBe('R1, 0, 1');
+  });
+
   test('and a BLOCK of the same attempt do not count on two rungs', () => {
     const s = story().fails(['A', 'A']);
     expect(s.block().class).toBe('NOT_COUNTED');

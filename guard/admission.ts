@@ -1,0 +1,106 @@
+// Takes the decision to run and writes its receipt in one locked step, so that of many identical runs one starts.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { agentIn } from '../clients/index.ts';
+import { type Admission, admit, type Candidate, resultLine } from '../ladder/reruns.ts';
+import { rungFor } from '../ladder/standing.ts';
+import type { Effect, Run, Step } from '../ladder/state.ts';
+import { askThePerson, grantFacts } from '../ladder/words.ts';
+import { type Context, stepOf, whichTask } from '../ledger/context.ts';
+import { BEAT_MS, lastBeat, reconcile, thisProcess } from '../ledger/liveness.ts';
+import type { Draft } from '../ledger/receipt.ts';
+
+export type Facts = Omit<Draft<'run'>, 'kind' | 'task' | 'id' | 'repeat'>;
+export type Terms = Pick<Candidate, 'repeat' | 'reason' | 'reuse'> & { task?: string; budget?: number };
+
+export interface Guarded {
+  final: Draft<'check'>;
+  effect: Effect;
+  /** What to tell whoever asked, beyond the receipt. */
+  message?: string;
+}
+
+/** Returns the start receipt, or else the refusal. */
+export async function enter(context: Context, id: string, facts: Facts, terms: Terms): Promise<Draft<'run'> | Guarded> {
+  const { table, ledger, env } = context;
+  let watched: { run: Run; beat: number } | undefined;
+  for (;;) {
+    const outcome = await ledger.update((change): Draft<'run'> | Guarded | undefined => {
+      reconcile(change);
+      const ref = whichTask(context, change, { flag: terms.task, agent: agentIn(env), isCheck: true });
+      const step = stepOf(context, change, ref.task);
+      const reserve_usd = facts.test
+        ? undefined
+        : (terms.budget ?? table.rungs[rungFor(table, step.task, 'review')]?.review_usd);
+      const admission = admit(step, { ...facts, ...terms, reserve_usd });
+      if (admission.kind === 'run') {
+        const start = { ...admission, id, kind: 'run', ...ref, ...facts, reserve_usd, owner: thisProcess() } as const;
+        change.add(start);
+        return start;
+      }
+      // A run is refused only for one that shows a sign of life. With `reuse`, its result is worth waiting for.
+      if (admission.kind === 'running') {
+        if (watched?.run.id !== admission.run.id) watched = { run: admission.run, beat: lastBeat(admission.run) };
+        if (terms.reuse || lastBeat(admission.run) === watched.beat) return undefined;
+      }
+      const { message, ...refusal } = refuse(context, step, admission);
+      const final = {
+        id,
+        kind: 'check',
+        ...ref,
+        ...facts,
+        log: undefined,
+        execution: 'NOT_STARTED',
+        ...refusal,
+      } as const;
+      return { final, message, effect: change.add(final) };
+    });
+    if (outcome) return outcome;
+    await sleep(BEAT_MS / 2);
+  }
+}
+
+type Refused = Pick<Draft<'check'>, 'reason' | 'earlier' | 'result' | 'exit' | 'needs' | 'log'> & { message: string };
+
+function refuse({ rungs }: Context, step: Step, admission: Exclude<Admission, { kind: 'run' }>): Refused {
+  const reason = 'BUDGET_EXHAUSTED';
+  switch (admission.kind) {
+    case 'reuse': {
+      const { id, result, exit, log } = admission.earlier;
+      const message = `An identical run has finished. ${resultLine(admission.earlier, step.now)}`;
+      return { reason: 'REUSED', earlier: id, result, exit, log, message };
+    }
+    case 'identical': {
+      const { earlier, mayRepeat } = admission;
+      const repeat = mayRepeat
+        ? 'If something else has changed, add --repeat REASON.'
+        : 'It has been repeated as often as the table allows.';
+      const next =
+        earlier.result === 'green' || earlier.result === 'ACCEPT'
+          ? 'Add --reuse to take that result.'
+          : `Edit first, or run \`${rungs} claim-fix\` if the fix lies outside the tree.`;
+      return {
+        reason,
+        earlier: earlier.id,
+        message: `An identical run has finished. ${resultLine(earlier, step.now)}\n${next} ${repeat}`,
+      };
+    }
+    case 'running':
+      return {
+        reason,
+        earlier: admission.run.id,
+        message: `An identical run is under way. Add --reuse to wait for it, or read ${admission.run.log}`,
+      };
+    case 'gate':
+      return {
+        reason: 'GATE_REQUIRED',
+        message:
+          'A full run needs a green focused run or an accepted review of this tree. Run the tests nearest to your change first, or add --reason TEXT.',
+      };
+    case 'limit':
+      return {
+        reason,
+        needs: admission.needs,
+        message: `${grantFacts(step, admission.needs)} ${askThePerson(rungs, step.task.key)}`,
+      };
+  }
+}

@@ -1,0 +1,48 @@
+// What is about to run: which check it is, and what would make another run identical to it.
+import { realpathSync, statSync } from 'node:fs';
+import { basename, relative } from 'pathe';
+import { masked } from '../ladder/findings.ts';
+import { matchesWildcard } from '../ladder/text.ts';
+import type { Context } from '../ledger/context.ts';
+import { commandOf } from '../shell/commands.ts';
+import { findProgram } from './process.ts';
+import { isListed, recognise } from './recognise.ts';
+import type { Tree } from './tree.ts';
+import { digest } from './tree-hash.ts';
+
+/** A command that the table does not know is a check of its own, and its exit status is its result. */
+export function checkOf(context: Context, argv: string[]) {
+  const { table, place } = context;
+  const commands = commandOf(argv, table);
+  const full = commands.some((command) => isListed(context, table.guard.full, command));
+  const [only, ...more] = recognise(context, commands);
+  if (only && more.length === 0) return { full, test: only.check, trust: { ...only.trust, nonzero: true } };
+  const folder = relative(place.worktree, place.cwd) || '.';
+  const test = masked({ runner: basename(argv[0] ?? ''), folder, selection: [], filters: [argv.join('\0')] });
+  return { full, test, trust: { zero: true, nonzero: true } };
+}
+
+/** `reading` is whatever else changes how the output is read. */
+export function identityOf(
+  { table, place, env }: Context,
+  argv: string[],
+  tree: Tree,
+  reading: unknown,
+): string | undefined {
+  const path = findProgram(argv[0] ?? '', place.cwd, env);
+  if (!path) return undefined;
+  const { size, mtimeMs, ino } = statSync(path);
+  const steady = Object.entries(env).filter(
+    ([name]) => !table.guard.volatile.some((pattern) => matchesWildcard(pattern, name)),
+  );
+  const parts = [
+    tree.id,
+    tree.inputs,
+    argv,
+    place.cwd,
+    [realpathSync.native(path), size, mtimeMs, ino],
+    steady.sort(),
+    reading,
+  ];
+  return digest(Buffer.from(JSON.stringify(parts)).toString('latin1'));
+}

@@ -1,0 +1,95 @@
+// Runs acceptance criteria through the guard.
+import { type Criterion, readCriteria } from '../ladder/criteria.ts';
+import { showFindings } from '../ladder/findings.ts';
+import { Refusal } from '../ladder/refusal.ts';
+import type { Context } from '../ledger/context.ts';
+import { codeOf, readText } from '../ledger/files.ts';
+import { commandOf } from '../shell/commands.ts';
+import { plainWords } from '../shell/plain.ts';
+import type { Guarded } from './admission.ts';
+import { guard, type Request } from './guard.ts';
+import { recognise } from './recognise.ts';
+
+export interface Verified extends Criterion {
+  status: 'PASSED' | 'FAILED' | 'UNVERIFIED';
+  reason: string;
+  log?: string;
+}
+
+export function loadCriteria(file: string): Criterion[] {
+  try {
+    const text = readText(file);
+    if (text !== undefined) return readCriteria({ file, text });
+  } catch (error) {
+    if (codeOf(error) !== 'EISDIR') throw error;
+  }
+  throw new Refusal(
+    `There is no file ${file}. It should be a YAML list of criteria, each with id, text, verify and priority.`,
+  );
+}
+
+/** `runs` has one entry for each distinct command. An interruption ends them all. */
+export async function verify(context: Context, criteria: Criterion[], terms: Pick<Request, 'task' | 'timeoutMs'>) {
+  const plans = criteria.map((criterion) => ({ criterion, argv: argvOf(context, criterion.verify) }));
+  const runs = new Map<string, Guarded>();
+  const results: Verified[] = [];
+  for (const { criterion, argv } of plans) {
+    const key = JSON.stringify(argv);
+    const interrupted = [...runs.values()].some(({ final }) => final.reason === 'SIGNAL');
+    if (Array.isArray(argv) && !runs.has(key) && !interrupted) {
+      const must = plans.some((it) => it.criterion.priority === 'must' && JSON.stringify(it.argv) === key);
+      const request = {
+        argv,
+        label: criterion.id,
+        criterion: must ? 'must' : 'should',
+        reuse: 'any',
+        reason: 'an acceptance criterion',
+        show: false,
+      } as const;
+      runs.set(key, await guard(context, { ...terms, ...request }));
+    }
+    const run = runs.get(key);
+    const unrun = { status: 'UNVERIFIED', reason: Array.isArray(argv) ? 'interrupted' : argv } as const;
+    results.push({ ...criterion, ...(run ? judge(run) : unrun) });
+  }
+  return {
+    results,
+    runs: [...runs.values()],
+    failed: results.some(({ status, priority }) => status === 'FAILED' && priority === 'must'),
+  };
+}
+
+/** The command's words, or why it may not run. */
+function argvOf(context: Context, line: Criterion['verify']): string[] | string {
+  if (!line) return 'it has no verify command';
+  const argv = plainWords(line);
+  if (!argv) return 'verify must be one plain command: no pipe, list, redirect, variable, substitution or bare glob';
+  const [only, ...more] = commandOf(argv, context.table);
+  // A wrapper may stand in front, but not one that hands a line to a shell.
+  const direct = only && more.length === 0 && argv.slice(-only.argv.length).every((word, at) => word === only.argv[at]);
+  const [check] = direct ? recognise(context, [only]) : [];
+  return check && !only?.wrappers.includes('rungs guard')
+    ? argv
+    : "the table's checks do not know this as a test command that can run here";
+}
+
+const CAUSES: Record<string, string> = {
+  NO_TESTS: 'it ran no tests',
+  TIMEOUT: 'it timed out',
+  SIGNAL: 'interrupted',
+  UNKNOWN_RESULT: 'its result could not be read',
+};
+
+function judge({ final, message }: Guarded): Pick<Verified, 'status' | 'reason' | 'log'> {
+  const { result, reason, exit, findings, log } = final;
+  const reused = reason === 'REUSED' ? ', in an earlier run of this tree' : '';
+  if (result === 'green') return { status: 'PASSED', reason: `green${reused}`, log };
+  if (result === 'red' || (reason === 'INPUT_CHANGED' && exit)) {
+    return {
+      status: 'FAILED',
+      reason: `${findings?.length ? showFindings(findings) : `exit status ${exit}`}${reused}`,
+      log,
+    };
+  }
+  return { status: 'UNVERIFIED', reason: CAUSES[reason] ?? message ?? reason, log };
+}

@@ -1,0 +1,111 @@
+// Whether a run is worth starting. In doubt it is: a wrong reuse is the worse fault.
+import type { Needs, ReceiptOf } from '../ledger/receipt.ts';
+import { checkKey, showFindings } from './findings.ts';
+import { needsOf } from './standing.ts';
+import { keepLatest, type Repo, type Result, type Run, type Step } from './state.ts';
+import { ago, HOUR, hash } from './text.ts';
+
+/** An older result is forgotten, and its command simply runs again. */
+const MAX_RESULTS = 64;
+
+export interface Candidate {
+  worktree: string;
+  tree?: string;
+  identity?: string;
+  full?: boolean;
+  /** What a review would reserve. */
+  reserve_usd?: number;
+  repeat?: string;
+  reason?: string;
+  /** Which earlier results will do in place of a run. */
+  reuse?: 'green' | 'any';
+}
+
+export type Admission =
+  | { kind: 'run'; repeat?: boolean; excuse?: string }
+  | { kind: 'reuse'; earlier: Result }
+  | { kind: 'identical'; earlier: Result; mayRepeat: boolean }
+  | { kind: 'running'; run: Run }
+  | { kind: 'gate' }
+  | { kind: 'limit'; needs: Needs };
+
+export function admit(step: Step, candidate: Candidate): Admission {
+  const { identity, tree, full, reserve_usd, repeat, reason, reuse } = candidate;
+  const run = identity && step.state.repo.runs.find((it) => it.identity === identity);
+  if (run) return { kind: 'running', run };
+
+  const earlier = identicalResult(step, candidate);
+  if (earlier) {
+    const mayRepeat = earlier.repeats < step.table.guard.repeats;
+    if (reuse === 'any' || (reuse && isGreen(earlier))) return { kind: 'reuse', earlier };
+    if (!repeat || !mayRepeat) return { kind: 'identical', earlier, mayRepeat };
+  }
+  const closed = full && !gateOpener(step, tree);
+  if (closed && !reason) return { kind: 'gate' };
+  const needs = reserve_usd !== undefined && needsOf(step, 'review', undefined, reserve_usd);
+  if (needs) return { kind: 'limit', needs };
+  return { kind: 'run', repeat: earlier && true, excuse: earlier ? repeat : closed ? reason : undefined };
+}
+
+function identicalResult(step: Step, { identity, worktree }: Candidate): Result | undefined {
+  const earlier = identity ? recent(step).find((it) => it.identity === identity) : undefined;
+  const claim = step.state.repo.worktrees.find(({ path }) => path === worktree)?.claim;
+  // The fix for a red run may lie outside the tree.
+  return earlier && !isGreen(earlier) && claim && claim.seq > earlier.seq ? undefined : earlier;
+}
+
+/** What has opened the gate for a full run of this tree, if anything has. */
+export function gateOpener(step: Step, tree: string | undefined): string | undefined {
+  if (!tree) return undefined;
+  if (step.task.accepted?.tree === tree) return 'a review accepted this tree';
+  const focused = recent(step).some((it) => it.tree === tree && it.result === 'green' && !it.full);
+  return focused ? 'a focused run of this tree was green' : undefined;
+}
+
+type Subject = Pick<ReceiptOf<'check'>, 'worktree' | 'tree' | 'test'>;
+
+/** The latest result of one check on one tree, however it was run. */
+export const lastResult = (step: Step, subject: Subject): Result | undefined => recent(step).findLast(isOf(subject));
+
+function isOf({ worktree, tree, test }: Subject) {
+  const check = hash(checkKey(test));
+  return (it: Result) => it.tree === tree && it.worktree === worktree && it.check === check;
+}
+
+const recent = ({ state, table, now }: Step) =>
+  state.repo.results.filter(({ at }) => Math.abs(now - Date.parse(at)) < table.guard.identical_hours * HOUR);
+
+const isGreen = ({ result }: Result) => result === 'green' || result === 'ACCEPT';
+
+export function remember(repo: Repo, check: ReceiptOf<'check'>, run: Run | undefined): void {
+  const { id, at, worktree, tree, identity, full, result, exit, log, execution, test, findings = [] } = check;
+  if (!tree || !result || execution !== 'COMPLETED') return;
+  const sameCheck = isOf(check);
+  const before = repo.results.find((it) => it.identity === identity && sameCheck(it));
+  const repeats = run?.repeat ? (before?.repeats ?? 0) + 1 : 0;
+  const latest = {
+    id,
+    at,
+    worktree,
+    tree,
+    identity,
+    full,
+    result,
+    exit,
+    log,
+    repeats,
+    seq: run?.seq ?? repo.seq,
+    check: hash(checkKey(test)),
+    findings: showFindings(findings),
+  };
+  // A result that has since been contradicted on the same tree must not be reused.
+  repo.results = keepLatest(
+    repo.results,
+    latest,
+    MAX_RESULTS,
+    (it) => it === before || (it.result !== result && sameCheck(it)),
+  );
+}
+
+export const resultLine = ({ at, result, findings, log, id }: Result, now: number): string =>
+  `The result, ${ago(at, now)}, was ${result}${findings && ` on ${findings}`} (receipt ${id}).${log ? ` Its output is in ${log}` : ''}`;

@@ -1,0 +1,58 @@
+// Whether the process behind a start receipt is still there. A sandbox hides process ids, so a guard also keeps
+// touching its log.
+import { readlinkSync, statSync, utimesSync } from 'node:fs';
+import { hostname } from 'node:os';
+import type { Run } from '../ladder/state.ts';
+import { hash } from '../ladder/text.ts';
+import { codeOf, ifPresent } from './files.ts';
+import type { Change } from './ledger.ts';
+
+export const BEAT_MS = 500;
+const SILENCE_MS = 5000;
+
+export const thisProcess = () => ({
+  pid: process.pid,
+  space: hash(
+    hostname(),
+    ifPresent(() => readlinkSync('/proc/self/ns/pid')),
+  ),
+});
+
+export function isGone(pid: number): boolean {
+  try {
+    return !process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === 'ESRCH';
+  }
+}
+
+/** Returns the function that stops it. */
+export function startHeartbeat(log: string): () => void {
+  const timer = setInterval(() => ifPresent(() => utimesSync(log, new Date(), new Date())), BEAT_MS);
+  return () => clearInterval(timer);
+}
+
+export const lastBeat = ({ log, at }: Run): number =>
+  Math.max(Date.parse(at), (log && statSync(log, { throwIfNoEntry: false })?.mtimeMs) || 0);
+
+/** Closes each guarded run whose process is gone, which frees what it reserved. */
+export function reconcile(change: Change): Run[] {
+  const lost = change.state.repo.runs.filter((run) => {
+    if (!run.owner) return false;
+    return (
+      Math.abs(change.now - lastBeat(run)) > SILENCE_MS ||
+      (run.owner.space === thisProcess().space && isGone(run.owner.pid))
+    );
+  });
+  for (const run of lost) closeRun(change, run, 'PROCESS_GONE');
+  return lost;
+}
+
+export function closeRun(
+  change: Change,
+  { id, task, worktree, source, program, label, test, log }: Run,
+  reason: string,
+): void {
+  const facts = { task, worktree, source, program, label, test, log };
+  change.add({ id: hash('gone', id), kind: 'check', run: id, ...facts, execution: 'INTERRUPTED', reason });
+}
