@@ -1,13 +1,29 @@
 import stripAnsi from 'strip-ansi';
+import { readCargo, readNextest } from './cargo.ts';
+import { readGo } from './go.ts';
 import { readJest } from './jest.ts';
+import { readMocha } from './mocha.ts';
 import { readNode } from './node.ts';
 import { readPytest } from './pytest.ts';
 import type { Reader, Report } from './report.ts';
+import { readTap } from './tap.ts';
+import { readUnittest } from './unittest.ts';
 import { readVitest } from './vitest.ts';
 
 export type { Failure, Report } from './report.ts';
 
-const READERS: Reader[] = [readNode, readVitest, readJest, readPytest];
+const READERS: Reader[] = [
+  readNode,
+  readVitest,
+  readJest,
+  readMocha,
+  readPytest,
+  readUnittest,
+  readGo,
+  readCargo,
+  readNextest,
+  readTap,
+];
 
 /** Bounds the work of every pattern, whatever a test prints. */
 const MAX_LINE = 1000;

@@ -1,60 +1,38 @@
 // `node --test`, with the TAP or the spec reporter. Both print a suite's result after those of its tests.
-import { detailAt, detailOf, distinct, type Failure, labelled, type Reader, reportOf } from './report.ts';
+import { causes, nested, type Result } from './nested.ts';
+import { detailAt, detailOf, labelled, type Reader, reportOf, sum } from './report.ts';
 
 export const readNode: Reader = (lines) => {
+  const summary = lines.filter((line, at) => /^[#ℹ] \w+ \d+$/.test(line) && inNodeSummary(lines, at));
   const [passes, fails, cancels] = ['pass', 'fail', 'cancelled'].map((word) =>
-    labelled(lines, new RegExp(`^[#ℹ] ${word} +(?=\\d+$)`)).map(Number),
+    labelled(summary, new RegExp(`^[#ℹ] ${word} +(?=\\d+$)`)).map(Number),
   );
   const red = nested([...tapResults(lines), ...specResults(lines)]).filter(({ failed }) => failed);
-  const failures = distinct(
-    red.filter(({ parent }) => !parent).map(({ name, file, detail }) => ({ name, file, detail })),
-  );
+  const failures = causes(red);
   // Node counts a test as failed when its subtest is, and one that timed out as cancelled.
   const counted = sum(fails) + sum(cancels);
   const failed = Math.max(counted - red.filter(({ parent, suite }) => parent && !suite).length, Math.min(counted, 1));
   return reportOf({ passed: sum(passes), failed, failures }, Boolean(passes?.length && fails?.length));
 };
 
-const sum = (numbers: number[] = []) => numbers.reduce((a, b) => a + b, 0);
+/** Other TAP producers print `# pass` and `# fail` too, but no `# cancelled` under them. */
+export const inNodeSummary = (lines: string[], at: number): boolean =>
+  lines.slice(at, at + 6).some((line) => /^[#ℹ] cancelled \d+$/.test(line));
 
-interface Result extends Failure {
-  indent: number;
-  failed: boolean;
-  /** Failed because something under it did. */
-  parent?: boolean;
-  suite?: boolean;
-}
-
-const MAX_NAME = 1000;
-
-/** Puts each suite's name before those of the failures under it. */
-function nested(results: Result[]): Result[] {
-  const open: Result[] = [];
-  for (const result of results) {
-    for (let at = open.length - 1; at >= 0; at--) {
-      const child = open[at];
-      if (!child || child.indent <= result.indent) break;
-      child.name = `${result.name} > ${child.name}`.slice(-MAX_NAME);
-      child.indent = result.indent;
-      // The cause is in the suite's hook.
-      if (child.detail?.includes('did not finish before its parent')) child.detail = result.detail ?? child.detail;
-      result.parent = true;
-    }
-    if (result.failed) open.push(result);
-  }
-  return results;
-}
+/** Whether the TAP result on a line is one of Node's. */
+export const isNodeResult = (lines: string[], at: number): boolean =>
+  /^ +---$/.test(lines[at + 1] ?? '') && /^ +duration_ms: /.test(lines[at + 2] ?? '');
 
 const withoutPosition = (location?: string) => location?.replace(/:\d+:\d+$/, '');
 const unquoted = (text?: string) => text?.replace(/^(['"`])(.*)\1$/, '$2');
-const DIRECTIVE = / # (SKIP|TODO)\b/i;
+export const DIRECTIVE = / # (SKIP|TODO)\b/i;
 
 function tapResults(lines: string[]): Result[] {
   const results: Result[] = [];
   let open: Result | undefined;
   for (const [at, line] of lines.entries()) {
     const [, spaces = '', not, title] = /^( *)(not )?ok \d+ - (.*)/.exec(line) ?? [];
-    if (title !== undefined && lines[at + 1] === `${spaces}  ---`) {
+    if (title !== undefined && isNodeResult(lines, at)) {
       open = {
         name: title.replace(/\\([#\\])/g, '$1'),
         indent: spaces.length,

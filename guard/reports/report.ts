@@ -41,8 +41,10 @@ export function labelled(lines: string[], label: RegExp): string[] {
   return lines.filter((line) => label.test(line)).map((line) => line.replace(label, ''));
 }
 
+export const sum = (numbers: number[] = []): number => numbers.reduce((a, b) => a + b, 0);
+
 export const total = (summaries: string[], word: string): number =>
-  summaries.reduce((sum, summary) => sum + countOf(summary, word), 0);
+  sum(summaries.map((summary) => countOf(summary, word)));
 
 /** Runners list a failure again in a recap, or once for each of its errors. */
 export function distinct(failures: Failure[]): Failure[] {

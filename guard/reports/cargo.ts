@@ -1,0 +1,75 @@
+// `cargo test`, which prints a summary for each binary, and `cargo nextest run`.
+import { detailAt, distinct, type Failure, labelled, type Reader, reportOf, total } from './report.ts';
+
+export const readCargo: Reader = (lines) =>
+  // Nextest repeats what a failing test's binary printed.
+  readNextest(lines)?.failed ? undefined : readLibtest(lines);
+
+const RESULT = /^test result: (?:ok|FAILED)\. (?=\d+ passed; )/;
+/** Also all that is left of an earlier binary's failure, in a tail that has only green summaries. */
+const RED = /^error: ((doc)?test failed, to rerun pass |\d+ targets? failed:$)/;
+
+const readLibtest: Reader = (lines) => {
+  const results = labelled(lines, RESULT);
+  const passed = total(results, 'passed');
+  const failed = Math.max(total(results, 'failed'), Number(lines.some((line) => RED.test(line))));
+  const failures = distinct(failuresIn(lines));
+  if (results.length === 0) return reportOf({ passed, failed, failures }, false);
+  const started = lines.filter((line) => /^running \d+ tests?$/.test(line)).length;
+  // The last binary often has no tests, so a tail is no proof that none ran.
+  const first = lines.find((line) => /^ +(Finished|Running|Doc-tests) /.test(line));
+  const cut = started < results.length || (first !== undefined && !first.includes('Finished'));
+  return reportOf({ passed, failed, failures }, started <= results.length && (passed > 0 || !cut));
+};
+
+function failuresIn(lines: string[]): Failure[] {
+  const names: string[] = [];
+  const details = new Map<string, string | undefined>();
+  let buildError: string | undefined;
+  for (const [at, line] of lines.entries()) {
+    const [, live] = /^test (.+?)(?: - should panic)? \.\.\. FAILED$/.exec(line) ?? [];
+    if (live) names.push(live);
+    if (line.startsWith('test result: FAILED. ')) for (const name of listAbove(lines, at - 1)) names.push(name);
+    const [, shown] = /^---- (.+) stdout ----$/.exec(line) ?? [];
+    if (shown) details.set(stable(shown), messageAt(lines, at + 1));
+    if (/^error(\[E\d+\])?: /.test(line)) buildError ??= detailAt(lines, at, (next) => next === '');
+    const [, crate] = /^error: could not compile `([^`]+)`/.exec(line) ?? [];
+    // A binary that crashed has no summary.
+    const [, target] = /^error: test failed, to rerun pass `(.+)`$/.exec(line) ?? [];
+    const whole = crate ?? (lines[at + 2] === 'Caused by:' ? target : undefined);
+    if (!whole) continue;
+    names.push(whole);
+    details.set(whole, crate ? buildError : detailAt(lines, at + 3, (next) => !next.startsWith(' ')));
+  }
+  return names.map(stable).map((name) => ({ name, detail: details.get(name) }));
+}
+
+/** A doc test is named by its line, which any edit above it moves. */
+const stable = (name: string) => name.replace(/ (- )?\(line \d+\).*/, '');
+
+function listAbove(lines: string[], end: number): string[] {
+  let start = end;
+  while (/^ {4}\S/.test(lines[start - 1] ?? '')) start--;
+  return lines.slice(start, end).map((line) => line.trim());
+}
+
+const messageAt = (lines: string[], start: number) =>
+  detailAt(lines, start, (next) => /^(---- |failures:$|stack backtrace:|note: run with )/.test(next));
+
+const STATUS = /^ +(TRY \d+ )?(?:FAIL|LEAK-FAIL|TIMEOUT|TMT|ABORT|SIG[A-Z]+) \[ *[\d.]+s\] (?:\([ \d/─]+\) )?(.+)/;
+const SUMMARY = /^ +Summary \[ *[\d.]+s\] (?=[\d/]+ tests? run: )/;
+
+export const readNextest: Reader = (lines) => {
+  const summaries = labelled(lines, SUMMARY);
+  const recap = lines.findLastIndex((line) => SUMMARY.test(line));
+  const failures = lines.flatMap((line, at) => {
+    const [, retried, name] = STATUS.exec(line) ?? [];
+    // Above the summary, a try may be followed by one that passes.
+    return name && (!retried || (recap >= 0 && at > recap)) ? [{ name }] : [];
+  });
+  const counted = total(summaries, 'failed') + total(summaries, 'timed out') + total(summaries, 'exec failed');
+  const failed = Math.max(counted, Number(lines.includes('error: test run failed')));
+  // `2/5 tests run` is a run that was stopped.
+  const whole = summaries.length > 0 && summaries.every((summary) => /^\d+ /.test(summary));
+  return reportOf({ passed: total(summaries, 'passed'), failed, failures: distinct(failures) }, whole);
+};
