@@ -1,10 +1,16 @@
-// Builds dist/: the launcher, one bundle each for the hooks and the command line, and their licence notices.
+// Builds dist/. What a process has to load decides how fast it starts, so each kind of run gets a bundle of its own.
 import { createHash } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
 import writeFileAtomic from 'write-file-atomic';
 import { noticesFor } from './notices.ts';
+
+/** Replaced by a hash of the whole build, which names the caches that it writes. */
+const BUILD_ID = 'BUILD-ID-HERE';
+
+/** Rarely needed and large. As files of their own, they cost the other runs nothing. */
+const APART = { compile: 'ladder/compile.ts', receipt: 'ledger/receipt.ts', verdict: 'ladder/verdict.ts' };
 
 const common = {
   bundle: true,
@@ -18,57 +24,62 @@ const common = {
   metafile: true,
   outdir: 'dist',
   outExtension: { '.js': '.cjs' },
-  define: { 'import.meta.dirname': '__dirname' },
+  define: { 'import.meta.dirname': '__dirname', 'process.env.BUILD_ID': JSON.stringify(BUILD_ID) },
   // Lazy imports become calls to `require`, which a script run through `vm` can make.
   supported: { 'dynamic-import': false },
   // proper-lockfile loads graceful-fs, whose patching of `fs` costs more than a whole decision.
   alias: { 'graceful-fs': 'node:fs' },
 } satisfies BuildOptions;
 
-/** Rarely needed and large. As files of their own, they cost the other runs nothing. */
-const APART = { compile: 'ladder/compile.ts', receipt: 'ledger/receipt.ts' };
-
-const lean: Plugin = {
+/** With `commands`, the command line's other commands are left out: the launcher never asks this bundle for them. */
+const lean = (commands?: string[]): Plugin => ({
   name: 'lean',
   setup(esbuild) {
     esbuild.onResolve({ filter: /^signal-exit$/ }, ({ importer }) =>
       importer.includes('proper-lockfile') ? { path: resolve('build/no-signal-exit.cts') } : undefined,
     );
-    esbuild.onResolve({ filter: new RegExp(`/(${Object.keys(APART).join('|')})\\.ts$`) }, ({ path, kind }) =>
-      kind === 'dynamic-import' ? { path: `./${basename(path, '.ts')}.cjs`, external: true } : undefined,
-    );
+    esbuild.onResolve({ filter: /\.ts$/ }, ({ path, kind, importer }) => {
+      const name = basename(path, '.ts');
+      const leftOut = commands && importer === resolve('cli/main.ts') && !commands.includes(name);
+      return kind === 'dynamic-import' && (name in APART || leftOut)
+        ? { path: `./${name}.cjs`, external: true }
+        : undefined;
+    });
   },
-};
-
-const apart = await build({
-  ...common,
-  entryPoints: { ...APART, atomic: 'write-file-atomic', 'sandbox-stdio': 'guard/sandbox-stdio.ts' },
 });
 
-const bundles = await build({
-  ...common,
-  plugins: [lean],
-  entryPoints: { hook: 'hooks/main.ts', cli: 'cli/main.ts' },
-  banner: { js: '(function (require, __dirname, __filename, BUILD_ID) {' },
-  define: { ...common.define, 'process.env.BUILD_ID': 'BUILD_ID' },
-  footer: { js: '})' },
-});
+/** The launcher runs these through `vm`. */
+const launched = { ...common, banner: { js: '(function (require, __dirname, __filename) {' }, footer: { js: '})' } };
 
-const id = createHash('sha256');
-for (const { contents } of [...apart.outputFiles, ...bundles.outputFiles]) id.update(contents);
+const results = await Promise.all([
+  build({
+    ...common,
+    entryPoints: {
+      ...APART,
+      rungs: 'cli/launch.ts',
+      atomic: 'write-file-atomic',
+      'sandbox-stdio': 'guard/sandbox-stdio.ts',
+    },
+  }),
+  build({ ...launched, plugins: [lean()], entryPoints: { hook: 'hooks/main.ts', cli: 'cli/main.ts' } }),
+  ...['guard', 'status'].map((name) =>
+    build({ ...launched, plugins: [lean([name])], entryPoints: { [name]: 'cli/main.ts' } }),
+  ),
+]);
 
-const launcher = await build({
-  ...common,
-  entryPoints: { rungs: 'cli/launch.ts' },
-  define: { ...common.define, 'process.env.BUILD_ID': JSON.stringify(id.digest('hex').slice(0, 12)) },
-});
-
+const files = results.flatMap(({ outputFiles }) => outputFiles);
+const id = files
+  .reduce((hash, { contents }) => hash.update(contents), createHash('sha256'))
+  .digest('hex')
+  .slice(0, 12);
 mkdirSync('dist', { recursive: true });
-for (const { path, text } of [apart, bundles, launcher].flatMap(({ outputFiles }) => outputFiles)) {
-  writeFileAtomic.sync(path, asAscii(text), { mode: text.startsWith('#!') ? 0o755 : 0o644 });
+for (const { path, text } of files) {
+  writeFileAtomic.sync(path, asAscii(text.replaceAll(BUILD_ID, id)), { mode: text.startsWith('#!') ? 0o755 : 0o644 });
 }
-const inputs = [apart, bundles, launcher].flatMap(({ metafile }) => Object.keys(metafile.inputs));
-writeFileAtomic.sync('dist/THIRD-PARTY-NOTICES.txt', noticesFor(inputs));
+writeFileAtomic.sync(
+  'dist/THIRD-PARTY-NOTICES.txt',
+  noticesFor(results.flatMap(({ metafile }) => Object.keys(metafile.inputs))),
+);
 
 /** esbuild leaves regular expressions as written, and one wide character makes V8 decode the whole file the slow way. */
 function asAscii(code: string): string {

@@ -1,5 +1,5 @@
 import { Refusal } from '../ladder/refusal.ts';
-import { type Context, openContext } from '../ledger/context.ts';
+import { type Context, damageNotice, openContext } from '../ledger/context.ts';
 import { note } from './output.ts';
 
 /** The context of the current folder. Like the hooks, a command carries on with the last good table and says so. */
@@ -8,4 +8,13 @@ export async function here({ strict = false } = {}): Promise<Context> {
   if (strict && context.errors.length > 0) throw new Refusal(context.errors.join('\n'));
   for (const notice of [...context.errors, context.untrusted]) if (notice) note(notice);
   return context;
+}
+
+/** The context and the ledger's state, for a command that shows them. */
+export async function look() {
+  const context = await here();
+  const view = await context.ledger.read();
+  const damage = damageNotice(context, view);
+  if (damage) note(damage);
+  return { context, view };
 }

@@ -7,8 +7,10 @@ import { Script } from 'node:vm';
 import { rungsHome } from '../ledger/home.ts';
 
 const [command = '', ...rest] = process.argv.slice(2);
-const file = join(__dirname, command === 'hook' ? 'hook.cjs' : 'cli.cjs');
-const profile = { hook: rest.join('-').replace(/[^\w-]/g, ''), guard: 'guard', status: 'status' }[command];
+const quick = ['hook', 'guard', 'status'].includes(command);
+const file = join(__dirname, `${quick ? command : 'cli'}.cjs`);
+// A cache holds the functions that one run compiled, so each moment has its own.
+const profile = quick && [command, ...(command === 'hook' ? rest : [])].join('-').replace(/[^\w-]/g, '');
 const folder = join(rungsHome(process.env), 'cache');
 const cache = profile && existsSync(folder) ? join(folder, `code-${process.env.BUILD_ID}-${profile}`) : undefined;
 
@@ -23,4 +25,4 @@ if (cache && script.cachedDataRejected !== false) {
     }
   });
 }
-script.runInThisContext()(require, __dirname, file, process.env.BUILD_ID);
+script.runInThisContext()(require, __dirname, file);

@@ -50,12 +50,12 @@ setup('uninstall', "take Rungs' hooks out again; the ledger and your table stay"
 
 onTask('status [task]', 'where a task stands on the ladder')
   .option('--json', 'as JSON')
-  .action(async (task, options) => (await import('./views.ts')).status(task, options));
+  .action(async (task, options) => (await import('./status.ts')).status(task, options));
 
 command('log', "this repository's receipts, and what each counted for")
   .option('--task <key>', 'only this task')
   .option('--json', 'one JSON object a line')
-  .action(async (options) => (await import('./views.ts')).log(options));
+  .action(async (options) => (await import('./log.ts')).log(options));
 
 onTask('guard', 'run a command unless that is pointless, and record its result')
   .usage(

@@ -1,5 +1,4 @@
 // Takes the decision to run and writes its receipt in one locked step, so that of many identical runs one starts.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { agentIn } from '../clients/index.ts';
 import { type Admission, admit, type Candidate, resultLine } from '../ladder/reruns.ts';
 import { rungFor } from '../ladder/standing.ts';
@@ -55,7 +54,7 @@ export async function enter(context: Context, id: string, facts: Facts, terms: T
       return { final, message, effect: change.add(final) };
     });
     if (outcome) return outcome;
-    await sleep(BEAT_MS / 2);
+    await new Promise((wake) => setTimeout(wake, BEAT_MS / 2));
   }
 }
 

@@ -1,5 +1,5 @@
 // Asks git about a worktree, without letting it write or start anything.
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { dirname } from 'node:path';
 import type { Env } from '../ledger/home.ts';
 
@@ -7,7 +7,11 @@ import type { Env } from '../ledger/home.ts';
  * Resolves to a command's output. It is decoded as latin1, one character for each byte,
  * because a file's name need not be UTF-8, and so that names sort in git's order.
  */
-export type Git = (args: string[], settings?: string[]) => Promise<string>;
+export interface Git {
+  (args: string[], settings?: string[]): Promise<string>;
+  /** For a quick question that a slow one has to wait for. An answer that is awaited would queue behind other work. */
+  now(args: string[]): string;
+}
 
 export class GitFailure extends Error {}
 
@@ -26,18 +30,36 @@ export function gitIn(top: string, inherited: Env): Git {
     GIT_FLUSH: '0',
     LC_ALL: 'C',
   };
-  return (args, settings = []) =>
-    new Promise((resolve, reject) => {
+  const failure = (args: string[], code: number | null) =>
+    code === 0 || (code === 1 && SEARCHES.includes(args[0] ?? ''))
+      ? undefined
+      : new GitFailure(`git ${args[0]} failed in ${top}`);
+
+  const ask = (args: string[], settings: string[] = []) =>
+    new Promise<string>((resolve, reject) => {
       const options = ['core.fsmonitor=', ...settings].flatMap((setting) => ['-c', setting]);
       const git = spawn('git', [...options, ...args], { cwd: top, env, stdio: ['ignore', 'pipe', 'ignore'] });
       const chunks: Buffer[] = [];
       git.on('error', reject).on('close', (code) => {
-        const answered = code === 0 || (code === 1 && SEARCHES.includes(args[0] ?? ''));
-        if (answered) resolve(Buffer.concat(chunks).toString('latin1'));
-        else reject(new GitFailure(`git ${args[0]} failed in ${top}`));
+        const error = failure(args, code);
+        if (error) reject(error);
+        else resolve(Buffer.concat(chunks).toString('latin1'));
       });
       git.stdout.on('data', (chunk) => chunks.push(chunk));
     });
+
+  function now(args: string[]): string {
+    const { status, stdout } = spawnSync('git', args, {
+      cwd: top,
+      env,
+      stdio: ['ignore', 'pipe', 'ignore'],
+      encoding: 'latin1',
+    });
+    const error = failure(args, status);
+    if (error) throw error;
+    return stdout;
+  }
+  return Object.assign(ask, { now });
 }
 
 /** A name from git, as people and globs read it. */

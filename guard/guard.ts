@@ -36,7 +36,8 @@ export async function guard(context: Context, request: Request): Promise<Guarded
   const { argv, review, label, criterion, show, timeoutMs } = request;
   const junit = request.junit && resolve(place.cwd, request.junit);
   const ignore = junit ? `${table.guard.ignore}|^${literally(relative(place.worktree, junit))}$` : table.guard.ignore;
-  const fingerprint = () => readTree(place.worktree, { ...table, guard: { ...table.guard, ignore } }, env);
+  const fingerprint = (before?: Tree) =>
+    readTree(place.worktree, { ...table, guard: { ...table.guard, ignore } }, env, { withInputs: !before, before });
 
   // Git works on the tree while the rest is prepared.
   const pending = fingerprint();
@@ -72,7 +73,7 @@ export async function guard(context: Context, request: Request): Promise<Guarded
   for (const signal of SIGNALS) process.on(signal, hold);
   try {
     const ending = await runProcess({ argv, cwd: place.cwd, env: withSandboxRepair(env), log, show, timeoutMs });
-    const after = ending.kind === 'exited' && tree ? fingerprint() : undefined;
+    const after = ending.kind === 'exited' && tree ? fingerprint(tree) : undefined;
     const output = log.close();
     let reading: Reading;
     if (ending.kind !== 'exited') reading = cutShort(ending);

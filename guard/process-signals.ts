@@ -14,6 +14,7 @@ type Handler = (signal: NodeJS.Signals, reachedGroup: boolean) => void;
 export function watchSignals() {
   let handler: Handler | undefined;
   let witness: ReturnType<typeof startWitness>;
+  let timer: NodeJS.Timeout | undefined;
   let queue = Promise.resolve();
   const pending = new Set<NodeJS.Signals>();
 
@@ -35,12 +36,16 @@ export function watchSignals() {
   return {
     start(onSignal: Handler) {
       handler = onSignal;
-      witness = startWitness();
+      // Not at once: a command that has only just started has nothing to clean up, and a quick one needs no witness.
+      timer = setTimeout(() => {
+        witness ??= startWitness();
+      }, SAME_SIGNAL_MS / 3);
     },
     /** Resolves when every signal caught so far has been handled. */
     settled: () => queue,
     stop() {
       for (const signal of SIGNALS) process.off(signal, caught);
+      clearTimeout(timer);
       witness?.end();
     },
   };

@@ -16,8 +16,7 @@ interface Repository {
 const SETTINGS = String.raw`^(filter\..*\.(clean|process)|core\.(autocrlf|attributesfile))$`;
 
 /** Each is a key, a newline and a value. */
-export const readSettings = (git: Git): Promise<string[]> =>
-  git(['config', '-z', '--get-regexp', SETTINGS]).then(split);
+export const readSettings = (git: Git): string[] => split(git.now(['config', '-z', '--get-regexp', SETTINGS]));
 
 /** Git would run a file's filter to compare it, and a filter may write to .git, as that of LFS does. */
 export const withoutFilters = (settings: string[]): string[] =>

@@ -5,10 +5,12 @@ import type { Table } from '../ladder/table.ts';
 import { readText } from '../ledger/files.ts';
 import type { Env } from '../ledger/home.ts';
 import { onDisk, readable } from './git.ts';
-import { entryFor, flaggedIn, rewrite, under, without } from './tree-entries.ts';
+import { entryFor, rewrite, under, without } from './tree-entries.ts';
 import { hashFile, hashLfsPointer, modeOf, statOf } from './tree-hash.ts';
 import { findInputs } from './tree-inputs.ts';
 import { FEW_BYTES, surveyWorktree } from './tree-survey.ts';
+
+type Rules = Table['guard'] & { withInputs: boolean };
 
 export interface Listing {
   files: string;
@@ -16,15 +18,15 @@ export interface Listing {
 }
 
 /** `prefix` is the path to a nested repository from the outermost one, to which the table's globs refer. */
-export async function listWorktree(top: string, rules: Table['guard'], env: Env, prefix = ''): Promise<Listing> {
-  const { index, untracked, ignored, stale, lfs } = await surveyWorktree(top, env);
+export async function listWorktree(top: string, rules: Rules, env: Env, prefix = ''): Promise<Listing> {
+  const { index, untracked, ignored, stale, lfs } = await surveyWorktree(top, env, rules.withInputs);
   const matcher = (source: string) => {
     const pattern = new RegExp(source, 's');
     return (name: string) => pattern.test(readable(prefix + name));
   };
   const [isIgnored, isLitter, isInput] = [matcher(rules.ignore), matcher(rules.litter), matcher(rules.inputs.files)];
   const litter = new Set(untracked.filter(isLitter));
-  const toRead = new Set([...untracked, ...stale, ...flaggedIn(index)]);
+  const toRead = new Set([...untracked, ...stale]);
   const inLfs = new Set(lfs);
   const algorithm = algorithmOf(top, index);
 

@@ -10,30 +10,32 @@ import { type Listing, listWorktree } from './tree-list.ts';
 export interface Tree {
   /** Covers tracked and unignored files: names, bytes, executable bits and the targets of links. */
   id: string;
-  /** Covers the git-ignored files that `guard.inputs` lists. */
-  inputs: string;
+  /** Covers the git-ignored files that `guard.inputs` lists, if they were asked for. */
+  inputs?: string;
   /** As `id`, without the test files. */
   code(): string;
   listing: Listing;
 }
 
-/** Undefined outside git, and whenever the worktree cannot be read in full. */
+/** Undefined outside git, and whenever the worktree cannot be read in full. Comparing with `before` beats hashing. */
 export async function readTree(
   top: string,
   table: Pick<Table, 'guard' | 'test_files'>,
   env: Env,
+  { withInputs = false, before }: { withInputs?: boolean; before?: Tree } = {},
 ): Promise<Tree | undefined> {
   let listing: Listing;
   try {
-    listing = await listWorktree(top, table.guard, env);
+    listing = await listWorktree(top, { ...table.guard, withInputs }, env);
   } catch (error) {
     if (error instanceof GitFailure || codeOf(error)) return undefined;
     throw error;
   }
+  if (!withInputs && before?.listing.files === listing.files) return before;
   let code: string | undefined;
   return {
     id: digest(listing.files),
-    inputs: digest(listing.inputs),
+    inputs: withInputs ? digest(listing.inputs) : undefined,
     code() {
       const tests = new RegExp(table.test_files, 's');
       code ??= digest(without(listing.files, (name) => tests.test(readable(name))));

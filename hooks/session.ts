@@ -10,6 +10,7 @@ import { findAgent } from './spawn.ts';
 import { endAgent, isAbandoned, sweep } from './sweep.ts';
 
 export async function onSessionStart(hook: Hook): Promise<Reply> {
+  (await import('../ledger/upkeep.ts')).keepUp(hook.home, hook.table);
   const view = await hook.ledger.read();
   const step = stepOf(hook, view, whichTask(hook, view).task);
   return {

@@ -5,7 +5,8 @@ import { dirname, join } from 'node:path';
 import { makePrivateFolder, readText } from '../ledger/files.ts';
 import { programOf } from '../shell/words.ts';
 
-const FILE = 'cache/filter.sh';
+export const FILTER_NAME = 'filter.sh';
+const FILE = `cache/${FILTER_NAME}`;
 
 /** Adds a table's command patterns. The file is only appended to, so two projects that do this at once lose nothing. */
 export function refreshFilter(home: string, commands: string[]): void {

@@ -61,12 +61,7 @@ export async function loadTable(where: Where): Promise<Loaded> {
 
   const { table, errors } = await compile(layers);
   await writeCache(cache, key + JSON.stringify({ table, errors }));
-  const { refreshFilter } = await import('../install/filter.ts');
-  try {
-    refreshFilter(home, [...Object.values(table.checks).flatMap(({ commands }) => commands), ...table.guard.require]);
-  } catch {
-    // In a sandbox the home folder is read-only, and then the next hook comes this way too.
-  }
+  (await import('./upkeep.ts')).keepUp(home, table);
   return { table, errors, untrusted };
 }
 

@@ -1,11 +1,10 @@
 // What a sub-agent would run on. The payload shows the call and the parent, but not the agent's definition.
 import { readdirSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join, resolve as resolvePath } from 'node:path';
 import { type Choice, differs } from '../../ladder/models.ts';
 import { parseJson } from '../../ladder/text.ts';
 import { ifPresent, readText } from '../../ledger/files.ts';
-import type { Env } from '../../ledger/home.ts';
+import { type Env, userHome } from '../../ledger/home.ts';
 import type { Client } from '../client.ts';
 import { fields, string } from '../hook-protocol.ts';
 
@@ -19,7 +18,7 @@ const BUILT_IN = new Map<string, Choice>([
   ['claude-code-guide', { model: 'haiku' }],
 ]);
 
-export const configFolder = (env: Env): string => resolvePath(env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'));
+export const configFolder = (env: Env): string => resolvePath(env.CLAUDE_CONFIG_DIR || join(userHome(env), '.claude'));
 
 export const resolve: Client['resolve'] = async ({ asked, parent, type = '', fork, cwd }, table, env) => {
   if (fork) return { implied: parent };

@@ -1,15 +1,14 @@
 // What a sub-agent would run on: its role's file outranks the call, then come the configured default and the parent.
 import { readdirSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { dirname, join, resolve as resolvePath } from 'node:path';
 import type { Choice } from '../../ladder/models.ts';
 import { ifPresent, readText } from '../../ledger/files.ts';
-import type { Env } from '../../ledger/home.ts';
+import { type Env, userHome } from '../../ledger/home.ts';
 import { placeOf } from '../../ledger/place.ts';
 import type { Client } from '../client.ts';
 import { type Fields, fields, string } from '../hook-protocol.ts';
 
-export const configFolder = (env: Env): string => resolvePath(env.CODEX_HOME || join(homedir(), '.codex'));
+export const configFolder = (env: Env): string => resolvePath(env.CODEX_HOME || join(userHome(env), '.codex'));
 
 export const resolve: Client['resolve'] = async ({ asked, parent, type = '', cwd }, _table, env) => {
   const folders = [join(placeOf(cwd).worktree, '.codex'), configFolder(env)];

@@ -20,7 +20,7 @@ describe.each([0, 200])('beside %i other files', (padding) => {
     let settled = 1000;
     const path = (name: string) => join(world.cwd, name);
     async function read(top = world.cwd, env = {}) {
-      const tree = await readTree(top, table, { ...world.env, ...env });
+      const tree = await readTree(top, table, { ...world.env, ...env }, { withInputs: true });
       if (!tree) throw new Error('no tree');
       return tree;
     }
