@@ -31,8 +31,8 @@ const common = {
   alias: { 'graceful-fs': 'node:fs' },
 } satisfies BuildOptions;
 
-/** With `commands`, the command line's other commands are left out: the launcher never asks this bundle for them. */
-const lean = (commands?: string[]): Plugin => ({
+/** `leavesOut` picks more lazy imports that this bundle seldom or never reaches. */
+const lean = (leavesOut?: (name: string, importer: string) => boolean): Plugin => ({
   name: 'lean',
   setup(esbuild) {
     esbuild.onResolve({ filter: /^signal-exit$/ }, ({ importer }) =>
@@ -40,8 +40,7 @@ const lean = (commands?: string[]): Plugin => ({
     );
     esbuild.onResolve({ filter: /\.ts$/ }, ({ path, kind, importer }) => {
       const name = basename(path, '.ts');
-      const leftOut = commands && importer === resolve('cli/main.ts') && !commands.includes(name);
-      return kind === 'dynamic-import' && (name in APART || leftOut)
+      return kind === 'dynamic-import' && (name in APART || leavesOut?.(name, importer))
         ? { path: `./${name}.cjs`, external: true }
         : undefined;
     });
@@ -62,8 +61,14 @@ const results = await Promise.all([
     },
   }),
   build({ ...launched, plugins: [lean()], entryPoints: { hook: 'hooks/main.ts', cli: 'cli/main.ts' } }),
+  build({ ...launched, plugins: [lean((name) => name === 'command')], entryPoints: { spawn: 'hooks/main.ts' } }),
+  build({ ...common, plugins: [lean()], entryPoints: { command: 'hooks/command.ts' } }),
   ...['guard', 'status'].map((name) =>
-    build({ ...launched, plugins: [lean([name])], entryPoints: { [name]: 'cli/main.ts' } }),
+    build({
+      ...launched,
+      plugins: [lean((other, importer) => importer === resolve('cli/main.ts') && other !== name)],
+      entryPoints: { [name]: 'cli/main.ts' },
+    }),
   ),
 ]);
 

@@ -8,14 +8,15 @@ import { rungsHome } from '../ledger/home.ts';
 
 const [command = '', ...rest] = process.argv.slice(2);
 const quick = ['hook', 'guard', 'status'].includes(command);
-const file = join(__dirname, `${quick ? command : 'cli'}.cjs`);
+const bundle = command === 'hook' && rest[1] === 'spawn' ? 'spawn' : quick ? command : 'cli';
+const file = join(__dirname, `${bundle}.cjs`);
 // A cache holds the functions that one run compiled, so each moment has its own.
 const profile = quick && [command, ...(command === 'hook' ? rest : [])].join('-').replace(/[^\w-]/g, '');
 const folder = join(rungsHome(process.env), 'cache');
 const cache = profile && existsSync(folder) ? join(folder, `code-${process.env.BUILD_ID}-${profile}`) : undefined;
 
 const cachedData = cache && existsSync(cache) ? readFileSync(cache) : undefined;
-const script = new Script(readFileSync(file, 'utf8'), { filename: file, cachedData });
+const script = new Script(readFileSync(file, 'latin1'), { filename: file, cachedData });
 if (cache && script.cachedDataRejected !== false) {
   process.once('exit', () => {
     try {

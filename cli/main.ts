@@ -111,8 +111,8 @@ onTask('reset [task]', "put a task back on the lowest rung; history and spend st
 // The launcher sends this command to a smaller bundle. It is listed here for the help.
 command('hook <client>', `what ${CLIENTS.join(' and ')} run: a payload on standard input, a reply on standard output`);
 
-// A reader such as `head` may leave early.
-process.stdout.on('error', () => program.args[0] === 'guard' || process.exit());
+// A reader such as `head` may leave early. The guard sees to that itself, as its command must run on.
+if (process.argv[2] !== 'guard') process.stdout.on('error', () => process.exit());
 
 program.parseAsync().catch((error) => {
   if (!(error instanceof CommanderError)) note(messageOf(error));

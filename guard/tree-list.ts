@@ -19,12 +19,17 @@ export interface Listing {
 
 /** `prefix` is the path to a nested repository from the outermost one, to which the table's globs refer. */
 export async function listWorktree(top: string, rules: Rules, env: Env, prefix = ''): Promise<Listing> {
-  const { index, untracked, ignored, stale, lfs } = await surveyWorktree(top, env, rules.withInputs);
   const matcher = (source: string) => {
     const pattern = new RegExp(source, 's');
     return (name: string) => pattern.test(readable(prefix + name));
   };
   const [isIgnored, isLitter, isInput] = [matcher(rules.ignore), matcher(rules.litter), matcher(rules.inputs.files)];
+  const isSearched = matcher(rules.inputs.folders);
+  const { index, untracked, ignored, stale, lfs } = await surveyWorktree(
+    top,
+    env,
+    rules.withInputs ? isSearched : undefined,
+  );
   const litter = new Set(untracked.filter(isLitter));
   const toRead = new Set([...untracked, ...stale]);
   const inLfs = new Set(lfs);
@@ -46,7 +51,7 @@ export async function listWorktree(top: string, rules: Rules, env: Env, prefix =
   });
   let inputs = findInputs(top, [...ignored, ...litter], {
     isInput: (name) => isInput(name) && !isIgnored(name),
-    isSearched: matcher(rules.inputs.folders),
+    isSearched,
   });
 
   for (const name of nested) {

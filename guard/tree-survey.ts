@@ -31,6 +31,7 @@ const ATTEMPTS = 3;
 /** A repository may be set to overlook some changes. Windows has no executable bit to compare. */
 const STRICT = ['core.trustctime=true', 'core.checkStat=default', `core.fileMode=${process.platform !== 'win32'}`];
 const INDEX = ['ls-files', '-z', '--stage', '-v'];
+const IGNORED = ['ls-files', '-z', '--others', '--ignored', '--directory', '--exclude-standard'];
 const STATUS = ['status', '-z', '--porcelain', '-uall', '--ignore-submodules', '--no-renames'];
 
 /** A guard reads the tree before and after its command, and the index seldom changes between. */
@@ -47,20 +48,20 @@ interface Listed {
   flagged: string[];
 }
 
-/** Ignored files are listed only if `withIgnored`. */
-export async function surveyWorktree(top: string, env: Env, withIgnored: boolean): Promise<Survey> {
+/** Ignored files are listed only with `isSearched`, which picks the ignored folders that the caller looks into anyway. */
+export async function surveyWorktree(top: string, env: Env, isSearched?: (name: string) => boolean): Promise<Survey> {
   const gitDir = gitDirOf(top);
   if (!gitDir) throw new GitFailure(`${top} is not the top of a worktree`);
   const git = gitIn(top, env);
   const indexFile = join(gitDir, 'index');
-  const small = (statOf(indexFile)?.size ?? 0) <= SMALL_INDEX_BYTES && (await surveySmall(git, top, withIgnored));
+  const small = (statOf(indexFile)?.size ?? 0) <= SMALL_INDEX_BYTES && (await surveySmall(git, top, isSearched));
   if (small) return small;
   // If a file is staged between the listing and the status, it looks clean beside its old hash.
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const version = versionOf(indexFile);
     const known: Known = (last?.version === version && last.known) || { settings: readSettings(git) };
     // The status takes longest, so it starts first.
-    const status = git(withIgnored ? [...STATUS, '--ignored=matching'] : STATUS, [
+    const status = git(isSearched ? [...STATUS, '--ignored=matching'] : STATUS, [
       ...STRICT,
       ...withoutFilters(known.settings),
     ]);
@@ -85,20 +86,18 @@ function versionOf(file: string): string {
   return [file, stats?.ino, stats?.size, stats?.ctimeMs, config?.ctimeMs].join();
 }
 
-async function surveySmall(git: Git, top: string, withIgnored: boolean): Promise<Survey | undefined> {
+async function surveySmall(git: Git, top: string, isSearched?: (name: string) => boolean): Promise<Survey | undefined> {
   const [listed] = await Promise.all([git([...INDEX, '--others', '--exclude-standard']), loadHashing()]);
   const records = split(listed);
   const tracked = records.filter((record) => !record.startsWith('?'));
   const [stale, untracked] = [tracked.map(nameOf), tagged(records, '? ')];
   const bytes = (sum: number, name: string) => sum + (statOf(onDisk(top, name))?.size ?? 0);
   if (records.length > FEW_FILES || [...stale, ...untracked].reduce(bytes, 0) > FEW_BYTES) return undefined;
-  return {
-    index: [...tracked, ''].join('\0'),
-    untracked,
-    ignored: withIgnored ? unlisted(top, [...stale, ...untracked]) : [],
-    stale,
-    lfs: [],
-  };
+  const beside = isSearched ? unlisted(top, [...stale, ...untracked]) : [];
+  // Only git can tell an ignored folder from one that holds nothing but ignored files.
+  const unsure = beside.some((name) => !isSearched?.(name) && statOf(onDisk(top, name))?.isDirectory());
+  const ignored = unsure ? tagged(split(await git(IGNORED)), '') : beside;
+  return { index: [...tracked, ''].join('\0'), untracked, ignored, stale, lfs: [] };
 }
 
 /** Whatever stands beside the listed files and their folders, and is not listed itself, is ignored. */

@@ -10,6 +10,13 @@ export interface Source {
   text: string;
 }
 
+/** What the parser's own message would not name. */
+const SLIPS = [
+  [/^ *\t+\S/m, 'Tabs are not allowed as indentation. Use spaces'],
+  [/:\u00a0|^ *\u00a0/m, 'it has a no-break space, as text copied from a page may. Type a plain one'],
+  [/^\s*```/, 'it starts with a Markdown fence. Remove the ``` lines'],
+] as const;
+
 export function readYaml({ file, text }: Source) {
   const lineCounter = new LineCounter();
   const refuse = (offset: number, cause: string) =>
@@ -22,7 +29,8 @@ export function readYaml({ file, text }: Source) {
     uniqueKeys: (a, b) => keyOf(a) === keyOf(b),
   });
   const [error] = document.errors;
-  if (error) throw refuse(error.pos[0], `not valid YAML: ${error.message}`);
+  if (error)
+    throw refuse(error.pos[0], `not valid YAML: ${SLIPS.find(([slip]) => slip.test(text))?.[1] ?? error.message}`);
   // A heading whose lines are all commented out says nothing. Only a written `null` removes a setting.
   visit(document, {
     Pair: (_, { value }) => (isScalar(value) && value.source === '' && value.value === null ? visit.REMOVE : undefined),

@@ -1,8 +1,9 @@
 // Test commands as agents really run them: guarded inside a sandbox, or left running.
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { installed, writes, wrong } from '../support/project.ts';
+import { ROOT } from '../support/world.ts';
 import { claude } from './rig/claude.ts';
 import { codex } from './rig/codex.ts';
 import { sh, spawn, until } from './rig/script.ts';
@@ -108,3 +109,11 @@ test.each([claude, codex])(
     expect(world.git('status', '--short')).toBe('');
   },
 );
+
+test('Claude Code: the rule that the docs give allows that guarded command and no other', async () => {
+  const world = await installed(claude);
+  const [, settings] = /```json\n(.*)\n```/.exec(readFileSync(join(ROOT, 'docs/guard.md'), 'utf8'));
+  const main = [sh('~/.rungs/bin/rungs guard -- npm test'), sh('~/.rungs/bin/rungs guard -- touch ran')];
+  await claude.run(world, { main }, { allow: [], args: ['--settings', settings] });
+  expect((await checks(world)).map(({ program }) => program)).toEqual(['npm']);
+});
