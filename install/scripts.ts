@@ -30,6 +30,11 @@ node=${quote(node)}
 `;
 
 const hookScript = (host: Host) => String.raw`${preamble(host)}export RUNGS_CLIENT_PID=$PPID
+# While Claude Code's module is at work it takes these moments, and says when no shell command concerns Rungs.
+case $2:$PPID in
+  spawn:"$RUNGS_MODULE" | resume:"$RUNGS_MODULE" | after:"$RUNGS_MODULE" | start:"$RUNGS_MODULE" | stop:"$RUNGS_MODULE") exit 0 ;;
+  shell:"$RUNGS_QUIET" | ran:"$RUNGS_QUIET") exit 0 ;;
+esac
 payload=
 ${FILTER_FUNCTIONS}
 case $2 in

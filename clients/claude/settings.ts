@@ -5,13 +5,13 @@ import { configFolder } from './agents.ts';
 export const claudeSettings: ClientSettings = {
   title: 'Claude Code',
   entries: [
-    { moment: 'spawn', event: 'PreToolUse', matcher: 'Agent|Task', timeout: 60 },
+    { moment: 'spawn', event: 'PreToolUse', matcher: 'Agent|Task|Workflow|Skill', timeout: 60 },
     { moment: 'resume', event: 'PreToolUse', matcher: 'SendMessage', timeout: 60 },
     { moment: 'shell', event: 'PreToolUse', matcher: 'Bash', timeout: 60 },
     { moment: 'ran', event: 'PostToolUse', matcher: 'Bash', timeout: 60 },
     { moment: 'ran', event: 'PostToolUseFailure', matcher: 'Bash', timeout: 60 },
-    { moment: 'after', event: 'PostToolUse', matcher: 'Agent|Task|ReportFindings|TaskStop', timeout: 60 },
-    { moment: 'after', event: 'PostToolUseFailure', matcher: 'Agent|Task', timeout: 60 },
+    { moment: 'after', event: 'PostToolUse', matcher: 'Agent|Task|Skill|ReportFindings|TaskStop', timeout: 60 },
+    { moment: 'after', event: 'PostToolUseFailure', matcher: 'Agent|Task|Skill', timeout: 60 },
     { moment: 'start', event: 'SubagentStart', timeout: 60 },
     { moment: 'stop', event: 'PreToolUse', matcher: 'SubagentHandback', timeout: 60 },
     { moment: 'stop', event: 'SubagentStop', timeout: 60 },
