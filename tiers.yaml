@@ -32,8 +32,8 @@ limits:
   max_review_launches: 8 # since the last ACCEPT
   max_total_review_usd: 60
   max_task_usd: null
-  max_live_agents: 12
-  max_depth: 2
+  max_live_agents: 12 # in one repository
+  max_depth: 2 # a sub-agent's sub-agent is at 2
 
 # What a sub-agent is told about earlier failures when it starts.
 briefing:
@@ -56,7 +56,7 @@ roles:
 # `provider` is left alone.
 models:
   claude:
-    provider: claude|anthropic|haiku|sonnet|opus|fable
+    provider: claude|anthropic|haiku|sonnet|opus|fable|^(best|default)$
     families: { haiku: haiku, sonnet: sonnet, opus: opus, fable: fable }
     cheaper: [haiku] # than the lowest rung
     aliases_only: true # its Agent tool takes a family's name, not a model's id
@@ -65,7 +65,28 @@ models:
     provider: (^|[/.])(gpt-\d|o\d|codex)
     families: { luna: \bluna\b, terra: \bterra\b, sol: \bsol\b, astra: \bastra\b }
     cheaper: [luna]
+    default_effort: low
 efforts: [none, minimal, low, medium, high, xhigh, max, ultra, persistent]
+
+# Dollars per million tokens, by model id. A model that is not here is looked up in @pydantic/genai-prices, and if it is
+# not there either, its cost is shown as unknown. A prompt of over `long.above` tokens multiplies the prices.
+# Claude's are Claude Code's own. The GPT prices are second-hand: check them against your contract.
+prices:
+  claude-haiku-5-5: { input: 0.1, output: 0.5, cache_read: 0.01, cache_write: 0.125, cache_write_1h: 0.2, long: { above: 100000, input: 5, output: 5 } }
+  claude-sonnet-5-6: { input: 2, output: 10, cache_read: 0.1, cache_write: 2.5, cache_write_1h: 4 }
+  claude-opus-5-6: { input: 4, output: 20, cache_read: 0.2, cache_write: 5, cache_write_1h: 8 }
+  claude-fable-5-2: { input: 8, output: 40, cache_read: 0.2, cache_write: 10, cache_write_1h: 16 }
+  gpt-6.2-astra: { input: 8, output: 40, cache_read: 0.4, long: &long { above: 272000, input: 2, output: 1.5 } }
+  gpt-6.2-sol: { input: 2, output: 10, cache_read: 0.1, long: *long }
+  gpt-6.1-sol: { input: 2, output: 10, cache_read: 0.1, long: *long }
+  gpt-6.1-terra: { input: 1, output: 5, cache_read: 0.05, long: *long }
+  gpt-6-astra: { input: 10, output: 50, cache_read: 1, long: *long }
+  gpt-6-sol: { input: 2, output: 10, cache_read: 0.2, long: *long }
+  gpt-6-luna: { input: 0.1, output: 0.5, cache_read: 0.01, long: *long }
+  gpt-5.6-sol: { input: 4, output: 20, cache_read: 0.4 }
+  gpt-5.6-terra: { input: 2, output: 12, cache_read: 0.2 }
+  gpt-5.6-luna: { input: 0.2, output: 1.2, cache_read: 0.02 }
+  gpt-5.5: { input: 5, output: 30, cache_read: 0.5 }
 
 # A writer that changes only these files makes no claim: a red test may be its whole purpose.
 test_files:
@@ -82,7 +103,7 @@ guard:
   # Commands that an agent may run only through `rungs guard`.
   require: []
   # Variables that change with every call, and so do not make a run new. `*` stands for anything.
-  volatile: [_, SHLVL, PWD, OLDPWD, RUNGS_FAMILY, RUNGS_TASK, AI_AGENT, CLAUDE_PID, CLAUDE_EFFORT, CLAUDE_CODE_SESSION_*,
+  volatile: [_, SHLVL, PWD, OLDPWD, RUNGS_FAMILY, RUNGS_TASK, RUNGS_MODULE, RUNGS_QUIET, AI_AGENT, CLAUDE_PID, CLAUDE_EFFORT, CLAUDE_CODE_SESSION_*,
     CODEX_THREAD_ID, CODEX_SESSION_ID, CODEX_TOOL_CALL_ID, TRACEPARENT, TMUX_PANE, WINDOWID, "*TERM_SESSION_ID", SSH_TTY,
     SSH_CLIENT, SSH_CONNECTION, GPG_TTY]
   # Paths that are never input to a run, tracked or not.

@@ -5,12 +5,19 @@ import { basename, resolve } from 'node:path';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
 import writeFileAtomic from 'write-file-atomic';
 import { noticesFor } from './notices.ts';
+import { buildPlugin } from './plugin.ts';
 
 /** Replaced by a hash of the whole build, which names the caches that it writes. */
 const BUILD_ID = 'BUILD-ID-HERE';
 
 /** Rarely needed and large. As files of their own, they cost the other runs nothing. */
-const APART = { compile: 'ladder/compile.ts', receipt: 'ledger/receipt.ts', verdict: 'ladder/verdict.ts' };
+const APART = {
+  compile: 'ladder/compile.ts',
+  receipt: 'ledger/receipt.ts',
+  verdict: 'ladder/verdict.ts',
+  workflow: 'clients/claude/workflow.ts',
+  'listed-price': 'ledger/listed-price.ts',
+};
 
 const common = {
   bundle: true,
@@ -62,6 +69,14 @@ const results = await Promise.all([
   }),
   build({ ...launched, plugins: [lean()], entryPoints: { hook: 'hooks/main.ts', cli: 'cli/main.ts' } }),
   build({ ...launched, plugins: [lean((name) => name === 'command')], entryPoints: { spawn: 'hooks/main.ts' } }),
+  // Claude Code reads the module's source to see what it calls, so that stays as it was written.
+  build({
+    ...common,
+    format: 'esm',
+    minify: false,
+    outExtension: {},
+    entryPoints: { module: 'clients/claude/module.ts' },
+  }),
   build({ ...common, plugins: [lean()], entryPoints: { command: 'hooks/command.ts' } }),
   ...['guard', 'status'].map((name) =>
     build({
@@ -85,6 +100,7 @@ writeFileAtomic.sync(
   'dist/THIRD-PARTY-NOTICES.txt',
   noticesFor(results.flatMap(({ metafile }) => Object.keys(metafile.inputs))),
 );
+buildPlugin();
 
 /** esbuild leaves regular expressions as written, and one wide character makes V8 decode the whole file the slow way. */
 function asAscii(code: string): string {

@@ -12,7 +12,12 @@ export async function log(options: { json?: boolean; task?: string }): Promise<v
       .map((entry) =>
         options.json
           ? JSON.stringify(entry)
-          : printable(`${entry.at}  ${entry.task}  ${entry.kind.padEnd(6)} ${describe(entry)}`.replaceAll('\n', ' ')),
+          : printable(
+              `${entry.at}  ${entry.id.slice(0, 8)}  ${entry.task}  ${entry.kind.padEnd(6)} ${describe(entry)}`.replaceAll(
+                '\n',
+                ' ',
+              ),
+            ),
       );
     if (lines.length > 0 && !process.stdout.write(`${lines.join('\n')}\n`)) await once(process.stdout, 'drain');
   }

@@ -42,11 +42,17 @@ command('demo', 'watch one task go up the ladder and down again, in a scratch fo
 
 setup('install', "add Rungs' hooks to Claude Code and Codex")
   .addOption(choosing(new Option('--mode <mode>', 'the mode to start in'), MODES))
+  .option('--no-module', "leave out Claude Code's in-process module, or remove it")
   .action(async (options) => (await import('./install.ts')).install(options));
 
 setup('uninstall', "take Rungs' hooks out again; the ledger and your table stay").action(async (options) =>
   (await import('./install.ts')).uninstall(options),
 );
+
+command('doctor', 'check that the gate is in force, and say how to mend what is not')
+  .addOption(choosing(new Option('--client <name>', 'only this client (default: each one found)'), CLIENTS))
+  .option('--json', 'as JSON')
+  .action(async (options) => (await import('./doctor.ts')).doctor(options));
 
 onTask('status [task]', 'where a task stands on the ladder')
   .option('--json', 'as JSON')
@@ -56,6 +62,19 @@ command('log', "this repository's receipts, and what each counted for")
   .option('--task <key>', 'only this task')
   .option('--json', 'one JSON object a line')
   .action(async (options) => (await import('./log.ts')).log(options));
+
+command('explain [what...]', 'why a decision was taken, or what a spawn or a shell line would get, step by step')
+  .usage(
+    "[RECEIPT]               a past decision (default: the last)\n       rungs explain --spawn [options]\n       rungs explain -- 'SHELL LINE'",
+  )
+  .option('--spawn', 'a spawn that has not happened; implied by the options below')
+  .option('--model <model>', 'the model that it names')
+  .option('--effort <effort>', 'the effort that it names')
+  .option('--type <type>', 'its agent type or task name')
+  .option('--prompt <text>', 'its prompt, for the tags')
+  .addOption(choosing(new Option('--client <name>', 'its client (default: from the model, else claude)'), CLIENTS))
+  .option('--task <key>', 'the task')
+  .action(async (what, options) => (await import('./explain.ts')).explain(what, options));
 
 onTask('guard', 'run a command unless that is pointless, and record its result')
   .usage(

@@ -5,6 +5,8 @@ import type { ClientName, Table } from '../ladder/table.ts';
 import type { Tags } from '../ladder/tags.ts';
 import type { Voice } from '../ladder/words.ts';
 import type { Env } from '../ledger/home.ts';
+import type { Tokens } from '../ledger/receipt.ts';
+import type { Command } from '../shell/commands.ts';
 
 export interface Common {
   session: string;
@@ -35,10 +37,26 @@ export interface SpawnCall extends Pick<Spawn, 'asked' | 'canRewrite' | 'canAsk'
   fork?: boolean;
 }
 
+/** One way in which a command, a script or a skill would start a model. */
+export interface Passage extends Pick<Spawn, 'asked' | 'implied' | 'unknown' | 'parentModel'> {
+  /** Gives the role, as an agent's type does. */
+  type?: string;
+  tags?: Tags;
+  retry: NonNullable<Voice['retry']>;
+}
+
 export type Event = Common &
   (
     | SpawnCall
     | { kind: 'resume'; call: string; target: string; canAsk: boolean }
+    /** A call that may start models, on terms that a hook cannot rewrite. */
+    | {
+        kind: 'door';
+        call: string;
+        door: 'skill' | 'workflow' | 'revive';
+        target?: string;
+        passages(table: Table): Promise<Passage[]>;
+      }
     /** The client has answered a spawn: with the agent, or with an error. */
     | { kind: 'spawned'; call: string; child?: string; failed?: boolean }
     | { kind: 'start'; agent: string; type?: string }
@@ -57,14 +75,23 @@ export type Event = Common &
 
 export type EventOf<K extends Event['kind']> = Extract<Event, { kind: K }>;
 
+export interface Usage {
+  model: string;
+  tokens: Tokens;
+}
+
 export interface Reply {
   deny?: string;
   ask?: string;
   rewrite?: Choice;
+  /** What it is to run on, rewritten or not. */
+  runs?: Choice;
   /** For the agent. */
   context?: string;
   /** For the person. */
   message?: string;
+  /** Work that a resident process may do after it has answered. */
+  rest?: () => Promise<unknown>;
 }
 
 export interface Client {
@@ -75,6 +102,10 @@ export interface Client {
   agentVariable?: string;
   /** The variable that shows a sandbox in which socket calls are forbidden. */
   socketlessVariable?: string;
+  /** What a shell line may call it. */
+  programs: string[];
+  /** What one of those commands would run on. Empty if it starts no model. */
+  launches(command: Command, where: { cwd: string; env: Env; table: Table }): Promise<Passage[]>;
   /** Undefined for an event that does not concern Rungs. Throws if the payload is not this client's. */
   read(payload: unknown, env: Env): Event | undefined;
   write(payload: unknown, reply: Reply): object;
@@ -93,4 +124,6 @@ export interface Transcripts {
   /** Whether a spawn has been answered with an error, as after a refused dialog or another hook's denial. */
   refused(transcript: string, call: string): boolean;
   commandEnd(transcript: string, call: string): CommandEnd | undefined;
+  /** The agent's own requests, each once. Undefined if the transcript is not there. */
+  usage(transcript: string, agent: { agent: string; type?: string; from?: number }): Usage[] | undefined;
 }

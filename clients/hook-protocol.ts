@@ -11,6 +11,8 @@ export type Fields = Record<string, unknown>;
 export const fields = (value: unknown): Fields => (isMap(value) ? value : {});
 export const string = (value: unknown): string | undefined => (typeof value === 'string' && value ? value : undefined);
 
+export const count = (value: unknown): number => (typeof value === 'number' && value > 0 && value < 1e12 ? value : 0);
+
 export function open(value: unknown, env: Env) {
   const payload = fields(value);
   const [session, cwd] = [string(payload.session_id), string(payload.cwd)];

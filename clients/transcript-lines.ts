@@ -1,5 +1,6 @@
 import { parseJson } from '../ladder/text.ts';
-import { readBytes } from '../ledger/files.ts';
+import { chunksOf, readBytes } from '../ledger/files.ts';
+import type { Usage } from './client.ts';
 import { type Fields, fields } from './hook-protocol.ts';
 
 /** The newest line that holds `needle` and that `accept` takes, among a transcript's last `reach` bytes. */
@@ -29,3 +30,20 @@ export const firstLine = (path: string): Fields =>
         .split('\n', 1)[0] ?? '',
     ),
   );
+
+/** A transcript's requests by id. A streamed message is written several times, with more output each time. */
+export function requestsIn<T extends Usage & { id: string }>(
+  path: string,
+  needle: string,
+  read: (line: Fields) => T | undefined,
+  from = 0,
+): Map<string, T> {
+  const all = new Map<string, T>();
+  for (const { lines } of chunksOf(path, from)) {
+    for (const line of lines) {
+      const request = line.includes(needle) ? read(fields(parseJson(line))) : undefined;
+      if (request && request.tokens.output >= (all.get(request.id)?.tokens.output ?? 0)) all.set(request.id, request);
+    }
+  }
+  return all;
+}

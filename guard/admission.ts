@@ -27,12 +27,20 @@ export async function enter(context: Context, id: string, facts: Facts, terms: T
       reconcile(change);
       const ref = whichTask(context, change, { flag: terms.task, agent: agentIn(env), isCheck: true });
       const step = stepOf(context, change, ref.task);
-      const reserve_usd = facts.test
-        ? undefined
-        : (terms.budget ?? table.rungs[rungFor(table, step.task, 'review')]?.review_usd);
+      const rung = facts.test ? undefined : table.rungs[rungFor(table, step.task, 'review')];
+      const reserve_usd = rung && (terms.budget ?? rung.review_usd);
       const admission = admit(step, { ...facts, ...terms, reserve_usd });
       if (admission.kind === 'run') {
-        const start = { ...admission, id, kind: 'run', ...ref, ...facts, reserve_usd, owner: thisProcess() } as const;
+        const start = {
+          ...admission,
+          id,
+          kind: 'run',
+          ...ref,
+          ...facts,
+          rung: rung?.name,
+          reserve_usd,
+          owner: thisProcess(),
+        } as const;
         change.add(start);
         return start;
       }

@@ -99,6 +99,7 @@ export async function guard(context: Context, request: Request): Promise<Guarded
       kind: 'check',
       run: id,
       task: start.task,
+      rung: start.rung,
       ...facts,
       ...outcome,
     };

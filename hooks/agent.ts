@@ -1,4 +1,5 @@
 // A sub-agent's start and stop: the briefing, the claim and the verdict.
+import { statSync } from 'node:fs';
 import type { EventOf, Reply } from '../clients/client.ts';
 import { agentOf } from '../ladder/agents.ts';
 import { briefing, reviewerBriefing } from '../ladder/brief.ts';
@@ -12,12 +13,13 @@ import { stepOf, whichTask } from '../ledger/context.ts';
 import type { Change } from '../ledger/ledger.ts';
 import { readLog, saveLog } from '../ledger/logs.ts';
 import { readNote } from '../ledger/notes.ts';
+import { bill } from './bill.ts';
 import { type Hook, joined, sessionOf, treeOf } from './hook.ts';
 import { news } from './news.ts';
 import { endAgent, freeSlot, link, slotOf, sweep } from './sweep.ts';
 
 export async function onSpawned(hook: Hook, event: EventOf<'spawned'>): Promise<Reply> {
-  return hook.ledger.update((change) => {
+  const reply = await hook.ledger.update((change) => {
     const find = () =>
       change.state.repo.slots.find(({ session, call }) => session === event.session && call === event.call);
     const slot = find();
@@ -30,16 +32,15 @@ export async function onSpawned(hook: Hook, event: EventOf<'spawned'>): Promise<
     }
     return news(hook, change, event, slot?.task);
   });
+  return { ...reply, rest: event.failed ? () => bill(hook) : undefined };
 }
 
 export async function onStart(hook: Hook, event: EventOf<'start'>): Promise<Reply> {
   const { table, ledger, place } = hook;
-  const { agent, type } = event;
+  const { agent, type, transcript } = event;
   const session = sessionOf(hook, event);
-  // A name can make a reviewer of any type of agent, so only the type can rule out a writer this early.
-  const tree = roleOf(table, [type]) === 'write' ? await treeOf(hook) : undefined;
 
-  return ledger.update((change) => {
+  const { context, ...start } = await ledger.update((change) => {
     sweep(table, change);
     const { repo } = change.state;
     const known = agentOf(repo, agent);
@@ -56,19 +57,29 @@ export async function onStart(hook: Hook, event: EventOf<'start'>): Promise<Repl
       name: undefined,
       ...whichTask(hook, change),
     };
-    const { worktree, branch } = place;
-    const start = { ...session, agent, task, role, type, name, worktree, branch };
-    if (known?.state !== 'live')
-      beginTurn(change, { ...start, starts: known?.starts ?? 0 }, tree && { id: tree.id, code: tree.code() });
-    return { context: brief(hook, change, role, [...new Set([task, ...origins.map((it) => it.task)])]) };
+    const from =
+      origins.length === 0 && transcript ? statSync(transcript, { throwIfNoEntry: false })?.size : known?.from;
+    const context = brief(hook, change, role, [...new Set([task, ...origins.map((it) => it.task)])]);
+    return { ...session, agent, task, role, type, name, from, worktree: place.worktree, branch: place.branch, context };
   });
+
+  // The tree must be read before the agent's first tool call, but its first request need not wait for that.
+  async function rest(): Promise<void> {
+    const tree = start.role === 'write' ? await treeOf(hook) : undefined;
+    await ledger.update((change) => {
+      const known = agentOf(change.state.repo, agent);
+      if (known?.state !== 'live')
+        beginTurn(change, { ...start, starts: known?.starts ?? 0 }, tree && { id: tree.id, code: tree.code() });
+    });
+  }
+  return { context, rest };
 }
 
 type Start = Omit<Agent, 'v' | 'id' | 'at' | 'kind' | 'state'>;
 
 export function beginTurn(change: Change, start: Start, tree: Agent['tree']): void {
-  const { task, client, session, pid, transcript, role, type, name, agent, worktree, branch } = start;
-  const facts = { task, client, session, pid, transcript, role, type, name, agent, worktree, branch, tree };
+  const { task, client, session, pid, transcript, role, type, name, agent, worktree, branch, from } = start;
+  const facts = { task, client, session, pid, transcript, role, type, name, agent, worktree, branch, from, tree };
   change.add({ id: hash('start', session, agent, start.starts), kind: 'start', ...facts });
 }
 
@@ -106,7 +117,7 @@ export async function onStop(hook: Hook, event: EventOf<'stop'>): Promise<Reply>
   const verdict =
     known.role === 'review' && !failed ? (await import('../ladder/verdict.ts')).readVerdict(said) : undefined;
 
-  return ledger.update((change) => {
+  const reply = await ledger.update((change) => {
     sweep(table, change, { stopping: event.agent });
     const agent = agentOf(change.state.repo, event.agent) ?? known;
     if (agent.state === 'done' && turn !== agent.turn) beginTurn(change, agent, agent.tree);
@@ -130,6 +141,9 @@ export async function onStop(hook: Hook, event: EventOf<'stop'>): Promise<Reply>
         }
       : {};
   });
+  // Not left for later: a client may exit as soon as it has its answer.
+  await bill(hook, { agent: event.agent, transcript: event.transcript });
+  return reply;
 }
 
 /** A verdict from anyone but a reviewer is prose. */

@@ -9,7 +9,8 @@ import { stepOf, whichTask } from '../ledger/context.ts';
 import { saveLog } from '../ledger/logs.ts';
 import { type Note, readNote, saveNote } from '../ledger/notes.ts';
 import { commandsIn } from '../shell/commands.ts';
-import { type Hook, sessionOf, treeOf } from './hook.ts';
+import { type Hook, joined, sessionOf, treeOf } from './hook.ts';
+import { gateCommands } from './launch.ts';
 import { news } from './news.ts';
 import { sweep } from './sweep.ts';
 
@@ -41,6 +42,8 @@ function plainChecks(hook: Hook, event: CommandEvent, commands = commandsIn(even
 export async function onShell(hook: Hook, event: EventOf<'shell'>): Promise<Reply> {
   const { table, rungs } = hook;
   const commands = commandsIn(event.command, table);
+  const held = await gateCommands(hook, event, commands);
+  if (held.deny) return held;
   const bare = commands.find(
     (it) =>
       !it.wrappers.includes('rungs guard') &&
@@ -51,7 +54,10 @@ export async function onShell(hook: Hook, event: EventOf<'shell'>): Promise<Repl
     bare &&
     `[guard-required]: The table lets agents run this only through the guard. Run: ${rungs} guard -- ${[...bare.wrappers, ...bare.words.map(({ source }) => source)].join(' ')}`;
   if (objection && table.mode === 'enforce') return { deny: `Rungs ${objection}` };
-  const message = objection && `Rungs (warn mode): enforce would have denied a command ${objection}`;
+  const message = joined(
+    held.message,
+    objection && `Rungs (warn mode): enforce would have denied a command ${objection}`,
+  );
 
   const [check] = plainChecks(hook, event, commands);
   if (!check || check.shared) return { message };

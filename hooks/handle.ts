@@ -1,17 +1,17 @@
 // payload → event → (table, task state) → decision → receipt → reply
 import type { Client, Event, Reply } from '../clients/client.ts';
 import { fields, string } from '../clients/hook-protocol.ts';
-import { messageOf } from '../ladder/refusal.ts';
 import { openContext } from '../ledger/context.ts';
 import type { Env } from '../ledger/home.ts';
 import { onSpawned, onStart, onStop, onVerdict } from './agent.ts';
-import type { Handlers, Hook } from './hook.ts';
+import { failed, type Handlers, type Hook } from './hook.ts';
 import { onHeard, onRest, onSessionStart } from './session.ts';
-import { onResume, onSpawn } from './spawn.ts';
+import { onDoor, onResume, onSpawn } from './spawn.ts';
 
 const handlers: Handlers<Reply> = {
   spawn: onSpawn,
   resume: onResume,
+  door: onDoor,
   spawned: onSpawned,
   start: onStart,
   stop: onStop,
@@ -23,8 +23,8 @@ const handlers: Handlers<Reply> = {
   rest: onRest,
 };
 
-/** Returns what the client is sent. `moment` is the hook entry's own word for the event, in case it cannot be read. */
-export async function handle(client: Client, payload: unknown, env: Env, moment?: string): Promise<object> {
+/** `moment` is the hook entry's own word for the event, in case the payload cannot be read. */
+export async function handle(client: Client, payload: unknown, env: Env, moment?: string): Promise<Reply> {
   let event: Event | undefined;
   try {
     event = client.read(payload, env);
@@ -32,19 +32,11 @@ export async function handle(client: Client, payload: unknown, env: Env, moment?
     const context = await openContext(event.cwd, env);
     const hook: Hook = { ...context, client, voice: { ...client.voice(event), rungs: context.rungs } };
     const handler = handlers[event.kind] as (hook: Hook, event: Event) => Promise<Reply>;
-    return client.write(payload, await handler(hook, event));
+    return await handler(hook, event);
   } catch (error) {
-    const cause = `Rungs failed: ${messageOf(error)}`;
     const kind = event?.kind ?? moment;
-    if (kind !== 'spawn' && kind !== 'resume') return client.write(payload, { message: cause });
+    if (kind !== 'spawn' && kind !== 'resume' && kind !== 'door') return failed(error);
     const { table } = await openContext(string(fields(payload).cwd) ?? '.', env).catch(() => openContext('/', env));
-    return client.write(
-      payload,
-      table.mode === 'enforce'
-        ? {
-            deny: `${cause}\nIn enforce mode a spawn that cannot be checked is denied. Tell the person, or do the work yourself.`,
-          }
-        : { message: `${cause}\nIn warn mode the spawn goes ahead.` },
-    );
+    return failed(error, table.mode);
   }
 }

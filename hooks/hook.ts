@@ -1,4 +1,6 @@
-import type { Client, Common, Event } from '../clients/client.ts';
+import type { Client, Common, Event, Reply } from '../clients/client.ts';
+import { messageOf } from '../ladder/refusal.ts';
+import type { Mode } from '../ladder/table.ts';
 import type { Voice } from '../ladder/words.ts';
 import type { Context } from '../ledger/context.ts';
 
@@ -26,3 +28,13 @@ export async function treeOf({ place, table, env }: Context) {
 
 export const joined = (...parts: (string | false | undefined)[]): string | undefined =>
   parts.filter(Boolean).join('\n') || undefined;
+
+/** With a `mode`, it is a spawn that could not be decided. Nothing else is ever blocked by a fault of Rungs. */
+export function failed(error: unknown, mode?: Mode): Reply {
+  const cause = `Rungs failed: ${messageOf(error)}`;
+  if (mode === 'enforce')
+    return {
+      deny: `${cause}\nIn enforce mode a spawn that cannot be checked is denied. Tell the person, or do the work yourself.`,
+    };
+  return { message: joined(cause, mode && 'In warn mode the spawn goes ahead.') };
+}

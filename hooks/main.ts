@@ -3,7 +3,9 @@ import { readFileSync, writeSync } from 'node:fs';
 import { clients } from '../clients/index.ts';
 import { messageOf } from '../ladder/refusal.ts';
 import { parseJson } from '../ladder/text.ts';
+import { isServed } from '../ledger/liveness.ts';
 import { handle } from './handle.ts';
+import { failed } from './hook.ts';
 
 const [name, moment] = process.argv.slice(3);
 const client = Object.values(clients).find((it) => it.name === name);
@@ -13,7 +15,12 @@ async function main(): Promise<void> {
     throw new Error(
       `Name the client: rungs hook ${Object.keys(clients).join('|')}, with its payload on standard input.`,
     );
-  const reply = JSON.stringify(await handle(client, parseJson(readFileSync(0, 'utf8').trim()), process.env, moment));
+  if (moment === 'serve') return (await import('./serve.ts')).serve(client);
+  const payload = parseJson(readFileSync(0, 'utf8').trim());
+  if (/^(spawn|resume|after|start|stop)$/.test(moment ?? '') && isServed(process.env)) return;
+  const { rest, ...answer } = await handle(client, payload, process.env, moment);
+  await rest?.().catch((error) => Object.assign(answer, failed(error)));
+  const reply = JSON.stringify(client.write(payload, answer));
   if (reply === '{}') return;
   // Setting up process.stdout takes milliseconds, so it is kept for replies that one write may not carry.
   if (reply.length < 4096) writeSync(1, reply);

@@ -4,6 +4,7 @@ import { clients } from '../clients/index.ts';
 import { introduction } from '../ladder/words.ts';
 import { damageNotice, stepOf, tableNotices, whichTask } from '../ledger/context.ts';
 import { closeRun } from '../ledger/liveness.ts';
+import { bill } from './bill.ts';
 import { type Hook, joined } from './hook.ts';
 import { news } from './news.ts';
 import { findAgent } from './spawn.ts';
@@ -21,7 +22,7 @@ export async function onSessionStart(hook: Hook): Promise<Reply> {
 
 export async function onHeard(hook: Hook, event: EventOf<'heard'>): Promise<Reply> {
   await finishCommands(hook, event.session, event.commands);
-  return hook.ledger.update((change) => {
+  const reply = await hook.ledger.update((change) => {
     sweep(hook.table, change);
     for (const target of event.stopped) {
       const agent = findAgent(change.state.repo, event.session, target);
@@ -29,12 +30,14 @@ export async function onHeard(hook: Hook, event: EventOf<'heard'>): Promise<Repl
     }
     return news(hook, change, event, whichTask(hook, change, { isCheck: true }).task);
   });
+  await bill(hook);
+  return reply;
 }
 
 export async function onRest(hook: Hook, event: EventOf<'rest'>): Promise<Reply> {
   const { table, ledger } = hook;
   const { slots, runs, agents } = (await ledger.read()).state.repo;
-  if (slots.length + runs.length === 0 && agents.every(({ state }) => state !== 'live')) return {};
+  if (slots.length + runs.length === 0 && agents.every(({ state, owed }) => state !== 'live' && !owed)) return {};
   await finishCommands(hook, event.session, []);
   await ledger.update((change) => {
     sweep(table, change, { idleSession: event.idle ? event.session : undefined });
@@ -46,6 +49,7 @@ export async function onRest(hook: Hook, event: EventOf<'rest'>): Promise<Reply>
       if (over) closeRun(change, run, 'UNKNOWN_RESULT');
     }
   });
+  await bill(hook);
   return {};
 }
 

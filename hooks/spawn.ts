@@ -1,30 +1,26 @@
 // Before a spawn: decide, and take the slot in the same locked step.
-import type { Common, EventOf, Reply } from '../clients/client.ts';
-import { decide, type Spawn } from '../ladder/decide.ts';
+import type { EventOf, Passage, Reply } from '../clients/client.ts';
 import { mentionsIn } from '../ladder/findings.ts';
 import { roleOf } from '../ladder/models.ts';
-import { hasSeen } from '../ladder/replay.ts';
 import type { Agent, Repo } from '../ladder/state.ts';
+import type { ClientName, Door } from '../ladder/table.ts';
 import { splitName } from '../ladder/tags.ts';
-import type { TaskRef } from '../ladder/task.ts';
-import { hash } from '../ladder/text.ts';
-import { toAgent, toPerson } from '../ladder/words.ts';
-import { stepOf, tableNotices, whichTask } from '../ledger/context.ts';
-import type { Change } from '../ledger/ledger.ts';
+import { stepOf, whichTask } from '../ledger/context.ts';
 import { beginTurn } from './agent.ts';
-import { type Hook, joined, sessionOf, treeOf } from './hook.ts';
-import { news } from './news.ts';
+import { gate, type Proposal } from './gate.ts';
+import { type Hook, joined, treeOf } from './hook.ts';
 import { linkAgents } from './sweep.ts';
 
 export async function onSpawn(hook: Hook, event: EventOf<'spawn'>): Promise<Reply> {
   const { client, table, env, ledger } = hook;
   const { asked, tags, canRewrite, canAsk, type, name, prompt } = event;
   const role = roleOf(table, [type, name && splitName(name).name]);
-  const spawn: Spawn = {
+  const spawn: Proposal = {
     ...(await client.resolve(event, table, env)),
     ...{ client: client.name, role, asked, tags, canRewrite, canAsk },
     parentModel: event.parent.model,
-    fixed: event.fork ? 'fork' : undefined,
+    door: 'agent',
+    fork: event.fork,
   };
   return ledger.update((change) => {
     if (event.agent) linkAgents(change);
@@ -50,13 +46,13 @@ export async function onResume(hook: Hook, event: EventOf<'resume'>): Promise<Re
   return hook.ledger.update((change) => {
     const agent = find(change.state.repo) ?? known;
     const { task, role, type, name, ran = agent.decided ?? {} } = agent;
-    const spawn: Spawn = {
+    const spawn: Proposal = {
       client: agent.client,
       role,
       asked: {},
       implied: ran,
       tags: {},
-      fixed: 'resume',
+      door: 'resume',
       canRewrite: false,
       canAsk: event.canAsk,
     };
@@ -69,47 +65,45 @@ export async function onResume(hook: Hook, event: EventOf<'resume'>): Promise<Re
 export const findAgent = (repo: Repo, session: string, target: string): Agent | undefined =>
   repo.agents.findLast((it) => it.session === session && (it.agent === target || it.name === target.split('/').at(-1)));
 
-interface About extends TaskRef {
-  type?: string;
-  name?: string;
-  resumes?: string;
-  mentions?: string[];
+export async function onDoor(hook: Hook, event: EventOf<'door'>): Promise<Reply> {
+  const passages = await event.passages(hook.table);
+  return gateAll(
+    hook,
+    event,
+    event.door,
+    passages.map((passage) => ({ ...passage, client: hook.client.name })),
+  );
 }
 
-function gate(hook: Hook, change: Change, event: Common & { call: string }, spawn: Spawn, about: About): Reply {
-  const { table, voice } = hook;
-  const { repo } = change.state;
-  const id = hash('spawn', event.session, event.call);
-  // A call that is delivered again must not compete with its own slot.
-  const slots = hasSeen(change.state, id) ? repo.slots.filter((slot) => slot.id !== id) : repo.slots;
-  const step = stepOf(hook, { ...change, state: { ...change.state, repo: { ...repo, slots } } }, about.task);
-  const depth = (repo.agents.find(({ agent }) => agent === event.agent)?.depth ?? Number(Boolean(event.agent))) + 1;
-
-  const decision = decide(step, spawn);
-  const said = toAgent(step, decision, voice);
-  const message = joined(
-    toPerson(step, spawn, decision, voice),
-    ...tableNotices(hook).map((notice) => `Rungs: ${notice}`),
-  );
-  const { role, asked, implied, tags } = spawn;
-  change.add({
-    id,
-    kind: 'spawn',
-    ...about,
-    ...sessionOf(hook, event),
-    ...{ call: event.call, depth, role, mode: table.mode, asked, implied, reason: tags.above ?? tags.below },
-    ...decision,
+/** Decides each model that a call would start. One denial denies the call. */
+export async function gateAll(
+  hook: Hook,
+  event: EventOf<'door' | 'shell'>,
+  door: Door,
+  passages: (Passage & { client: ClientName })[],
+): Promise<Reply> {
+  if (passages.length === 0) return {};
+  return hook.ledger.update((change) => {
+    if (event.agent) linkAgents(change);
+    const resumed =
+      event.kind === 'door' && event.target ? findAgent(change.state.repo, event.session, event.target) : undefined;
+    const replies = passages.map(({ retry, type, tags = {}, ...passage }, at) => {
+      const role = resumed?.role ?? roleOf(hook.table, [type]);
+      const ref = whichTask(hook, change, {
+        tag: tags.task,
+        agent: resumed?.agent ?? event.agent,
+        isCheck: role === 'review',
+      });
+      // Only a skill's agent can be followed from a dialog to its start.
+      const spawn = { ...passage, door, role, tags, canRewrite: false, canAsk: door === 'skill' };
+      const voiced = { ...hook, voice: { ...hook.voice, retry } };
+      return gate(voiced, change, { ...event, call: at > 0 ? `${event.call}/${at}` : event.call }, spawn, {
+        ...ref,
+        type,
+        resumes: resumed?.agent,
+      });
+    });
+    const all = (key: 'context' | 'message') => joined(...new Set(replies.map((reply) => reply[key])));
+    return replies.find(({ deny, ask }) => deny || ask) ?? { context: all('context'), message: all('message') };
   });
-
-  const { action, runs } = decision;
-  if (table.mode === 'enforce' && action === 'deny') return { deny: said, message };
-  if (table.mode === 'enforce' && action === 'ask')
-    return { ask: said, rewrite: spawn.canRewrite ? runs : undefined, message };
-  const told = news(hook, change, event, about.task);
-  if (table.mode === 'warn') return { message: joined(told.message, message) };
-  return {
-    rewrite: action === 'rewrite' ? runs : undefined,
-    context: joined(told.context, said),
-    message: joined(told.message, message),
-  };
 }

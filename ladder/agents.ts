@@ -1,5 +1,6 @@
 // The life of a spawn: a slot is taken with the decision, an agent starts in it, and its end frees it.
 import type { ReceiptOf } from '../ledger/receipt.ts';
+import { addUp, spend, totalUsd } from './bill.ts';
 import { writerEnded, writerStarted } from './claims.ts';
 import { mention } from './findings.ts';
 import { type Agent, type Effect, keepLatest, type Repo, type Slot, type Step } from './state.ts';
@@ -19,6 +20,10 @@ export function spawned({ state: { repo }, task }: Step, receipt: ReceiptOf<'spa
   if (slot.mentions) mention(task, slot.mentions);
   if (enforced && slot.needs) task.waiting = slot.needs;
   if (enforced && slot.action === 'deny') return;
+  const revived = slot.door === 'revive' && agentOf(repo, slot.resumes);
+  if (revived) revived.ran = slot.implied;
+  // Through the other doors Rungs does not see an agent start or end.
+  if (slot.door !== 'agent' && slot.door !== 'resume' && slot.door !== 'skill') return;
   if (slot.role === 'review') task.launches++;
   repo.slots.push({ ...slot, agent: slot.resumes });
 }
@@ -45,8 +50,8 @@ export function started({ state }: Step, receipt: ReceiptOf<'start'>): void {
   if (agent.role === 'write') writerStarted(state, agent);
 }
 
-function adopt(agent: Agent, { id, task, named, depth, mode, runs }: Slot): void {
-  Object.assign(agent, { spawn: id, task, named, depth, decided: mode === 'enforce' ? runs : undefined });
+function adopt(agent: Agent, { id, task, named, depth, mode, runs, rung }: Slot): void {
+  Object.assign(agent, { spawn: id, task, named, depth }, mode === 'enforce' && runs && { decided: runs, rung });
 }
 
 export function stopped(step: Step, stop: ReceiptOf<'stop'>): Effect {
@@ -62,7 +67,14 @@ export function stopped(step: Step, stop: ReceiptOf<'stop'>): Effect {
   // A client can report one end several times. An agent that was given up for lost may still end well.
   if (agent.state !== 'live' && !(agent.state === 'lost' && stop.outcome === 'done')) return {};
 
-  Object.assign(agent, { state: stop.outcome, ran: stop.ran ?? agent.ran, turn: stop.turn });
+  Object.assign(agent, {
+    state: stop.outcome,
+    ran: stop.ran ?? agent.ran,
+    turn: stop.turn,
+    rung: stop.rung ?? agent.rung,
+    owed: true,
+    reserve_usd: freed.reduce((sum, slot) => sum + (slot.reserve_usd ?? 0), agent.reserve_usd ?? 0),
+  });
   if (stop.mismatch) task.mismatches++;
   const ended = keepLatest(
     repo.agents.filter((it) => it.state !== 'live'),
@@ -74,4 +86,14 @@ export function stopped(step: Step, stop: ReceiptOf<'stop'>): Effect {
   const effect = agent.role === 'write' ? writerEnded(step, agent, stop) : {};
   agent.tree = stop.tree ?? agent.tree;
   return effect;
+}
+
+export function billed({ state, task }: Step, { agent: id, role, rung, models, unknown }: ReceiptOf<'cost'>): void {
+  const agent = agentOf(state.repo, id);
+  spend(task, role, rung, totalUsd(models));
+  if (unknown) task.spend.unknown++;
+  // An agent that was cut short frees what it reserved.
+  if (unknown && (agent?.state === 'done' || models.length > 0)) task.spend.held += agent?.reserve_usd ?? 0;
+  if (agent)
+    Object.assign(agent, { owed: false, reserve_usd: undefined, billed: addUp([...(agent.billed ?? []), ...models]) });
 }

@@ -4,13 +4,18 @@ import { type Choice, differs, knowsProvider, rungName, showChoice } from './mod
 import { place } from './place.ts';
 import { needsOf, rungFor } from './standing.ts';
 import type { Step } from './state.ts';
-import type { ClientName, Role } from './table.ts';
+import type { ClientName, Door, Role } from './table.ts';
 import type { Tags } from './tags.ts';
 import { standingLine } from './words.ts';
 
 export interface Spawn {
   client: ClientName;
+  door: Door;
   role: Role;
+  /** A root agent's spawn is at 1. */
+  depth: number;
+  /** Why its model or effort cannot be known before it runs, if that is so. */
+  unknown?: string;
   /** What the call names. */
   asked: Choice;
   /** What would run if Rungs did nothing, as far as that can be known. */
@@ -19,14 +24,20 @@ export interface Spawn {
   tags: Tags;
   /** What the agent's definition sets, where that outranks the call. */
   pinned?: Choice;
-  /** Why its model cannot be set at all, if it cannot. */
-  fixed?: 'fork' | 'resume';
+  /** It runs on its parent's model, whatever is asked. */
+  fork?: boolean;
   canRewrite: boolean;
   canAsk: boolean;
 }
 
 export type Rule =
-  ReturnType<typeof place>['rule'] | 'foreign-provider' | 'retry-on-rung' | 'pinned-model' | 'needs-grant';
+  | ReturnType<typeof place>['rule']
+  | 'foreign-provider'
+  | 'retry-on-rung'
+  | 'pinned-model'
+  | 'live-cap'
+  | 'depth-cap'
+  | 'needs-grant';
 
 export interface Decision {
   action: 'pass' | 'rewrite' | 'ask' | 'deny';
@@ -61,6 +72,13 @@ export function decide(step: Step, spawn: Spawn): Decision {
     ...more,
   });
   if (denied) return { ...decision, action: 'deny' };
+
+  const { max_depth = Infinity, max_live_agents = Infinity } = table.limits;
+  const live = step.state.repo.slots.length;
+  if (spawn.depth > max_depth)
+    return end('deny', `It would be ${spawn.depth} levels deep, and max_depth is ${max_depth}.`, { rule: 'depth-cap' });
+  if (live >= max_live_agents)
+    return end('deny', `${live} agents are live, and max_live_agents is ${max_live_agents}.`, { rule: 'live-cap' });
 
   const reserve_usd = role === 'review' ? table.rungs[rung]?.review_usd : undefined;
   const needs = needsOf(step, role, grant, reserve_usd);

@@ -26,6 +26,7 @@ interface Placement {
     | 'top-rung'
     | 'reader-cap'
     | 'cheaper'
+    | 'not-known'
     | 'fork'
     | 'resume';
   why: string;
@@ -38,8 +39,8 @@ interface Placement {
 }
 
 export function place(table: Table, spawn: Spawn, target: number): Placement {
-  const { client, role, implied, tags, fixed } = spawn;
-  const asked = fixed ? implied : { ...spawn.asked, ...spawn.pinned };
+  const { client, role, implied, tags, fork, door, unknown } = spawn;
+  const asked = fork || door === 'resume' ? implied : { ...spawn.asked, ...spawn.pinned };
   const [named, inherited] = [asked, implied].map((choice) => locate(table, client, role, choice, target));
   const [model, name] = [showChoice(asked), rungName(table, target)];
   const atLowest = target === lowestRung(table);
@@ -62,13 +63,14 @@ export function place(table: Table, spawn: Spawn, target: number): Placement {
     return { rule, why, rung, runs, grant };
   };
 
-  if (fixed === 'fork') {
+  if (unknown) return deny('not-known', unknown);
+  if (fork) {
     if (atLowest) return leave('fork', 'A fork cannot be rewritten, and passes at the lowest rung.');
     if (named && compare(named, target) === 0)
       return leave('fork', `A fork runs on its parent's ${model}, which is ${name}.`);
     return deny('fork', `A fork runs on its parent's ${model}, which is not ${name}.`);
   }
-  if (fixed === 'resume') {
+  if (door === 'resume') {
     if (named && compare(named, target) < 0 && !atLowest)
       return deny('resume', `That agent runs on ${model}, now below ${name}.`);
     return leave('resume', `That agent runs on ${model}, which is not below ${name}.`, named?.rung);

@@ -1,6 +1,6 @@
 // The rung is a function of the receipts and the table, and of nothing else.
 import type { Receipt, ReceiptOf } from '../ledger/receipt.ts';
-import { linked, spawned, started, stopped } from './agents.ts';
+import { billed, linked, spawned, started, stopped } from './agents.ts';
 import { makeClaim } from './claims.ts';
 import { close } from './climb.ts';
 import { has, sameFinding, showFinding } from './findings.ts';
@@ -51,6 +51,8 @@ function dispatch(step: Step, receipt: Receipt): Effect | void {
       return started(step, receipt);
     case 'stop':
       return stopped(step, receipt);
+    case 'cost':
+      return billed(step, receipt);
     case 'claim': {
       const { worktree, tree, log, branch } = receipt;
       return makeClaim(step, { worktree, tree, log, begun: state.repo.seq }, branch);

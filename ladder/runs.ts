@@ -1,6 +1,7 @@
 // A command from its start receipt to its final one.
 import type { ReceiptOf } from '../ledger/receipt.ts';
 import { agentOf } from './agents.ts';
+import { spend } from './bill.ts';
 import { remember } from './reruns.ts';
 import { countVerdict } from './reviews.ts';
 import { type Effect, keepLatest, type Run, type Step } from './state.ts';
@@ -33,12 +34,14 @@ export function runEnded(step: Step, check: ReceiptOf<'check'>): Effect {
 }
 
 /** A review that ran to its end and names no cost keeps its reservation. One that was cut short frees it. */
-function settle({ task }: Step, { cost_usd, launches = 1, execution, reason }: ReceiptOf<'check'>, run?: Run): void {
-  const { spend } = task;
+function settle(
+  { task }: Step,
+  { cost_usd, launches = 1, execution, reason, rung }: ReceiptOf<'check'>,
+  run?: Run,
+): void {
   if (run) task.launches = Math.max(0, task.launches + launches - 1);
-  spend.usd += cost_usd ?? 0;
-  spend.review += cost_usd ?? 0;
+  spend(task, 'review', rung, cost_usd ?? 0);
   if (cost_usd !== undefined || launches === 0 || reason === 'QUOTA' || reason === 'AUTH') return;
-  spend.unknown++;
-  if (execution === 'COMPLETED') spend.held += run?.reserve_usd ?? 0;
+  task.spend.unknown++;
+  if (execution === 'COMPLETED') task.spend.held += run?.reserve_usd ?? 0;
 }

@@ -65,6 +65,15 @@ const models = () =>
     default_effort: z.optional(word()),
   });
 
+const price = section({
+  input: amount(),
+  output: amount(),
+  cache_read: z.optional(amount()),
+  cache_write: z.optional(amount()),
+  cache_write_1h: z.optional(amount()),
+  long: z.optional(section({ above: count(), input: amount(), output: amount() })),
+});
+
 export const tableSchema = section({
   mode: choice(MODES),
   rungs,
@@ -89,6 +98,7 @@ export const tableSchema = section({
   roles: section({ write: role(), review: role(), read: role() }),
   models: section(perClient(models)),
   efforts: list(word()),
+  prices: named(price),
   test_files: globs(),
   guard: section({
     identical_hours: amount(),

@@ -18,7 +18,7 @@ export const failuresAtRung = (task: Task): number =>
 
 /** For reviews that are running, or whose cost is unknown. */
 export const reserved = (repo: Repo, task: Task): number =>
-  [...repo.slots, ...repo.runs].reduce(
+  [...repo.slots, ...repo.runs, ...repo.agents].reduce(
     (sum, it) => sum + (it.task === task.key ? (it.reserve_usd ?? 0) : 0),
     task.spend.held,
   );

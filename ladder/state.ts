@@ -1,5 +1,5 @@
 // What replaying a repository's receipts builds. All of it is plain JSON and bounded, so that it can be cached.
-import type { Finding, Needs, ReceiptOf } from '../ledger/receipt.ts';
+import type { Charge, Finding, Needs, ReceiptOf } from '../ledger/receipt.ts';
 import type { TestCheck } from './covers.ts';
 import { type Choice, lowestRung } from './models.ts';
 import type { Limit, Table } from './table.ts';
@@ -53,6 +53,11 @@ export interface Agent extends ReceiptOf<'start'> {
   /** The turn that it last ended, where the client names one. */
   turn?: string;
   gaveVerdict?: boolean;
+  rung?: string;
+  /** It has ended, and its cost is yet to be read. Until then `reserve_usd` stays reserved. */
+  owed?: boolean;
+  reserve_usd?: number;
+  billed?: Charge[];
 }
 
 export interface Worktree {
@@ -139,7 +144,14 @@ export interface Task {
   accepted?: { tree: string; ladder: Ladder; launches: number };
   launches: number;
   /** `held` is what stays reserved for reviews whose cost is unknown. */
-  spend: { usd: number; review: number; held: number; unknown: number };
+  spend: {
+    usd: number;
+    review: number;
+    held: number;
+    unknown: number;
+    byRung: Record<string, number>;
+    byRole: Record<string, number>;
+  };
   grants: { until: number; rung?: string; from: Partial<Record<Limit, number>> }[];
   /** What the last refused spawn or review needed from a person. */
   waiting?: Needs;
@@ -189,7 +201,7 @@ export function taskAt(state: State, table: Table, key: string, now: number): Ta
     mentions: [],
     blocked: [],
     launches: 0,
-    spend: { usd: 0, review: 0, held: 0, unknown: 0 },
+    spend: { usd: 0, review: 0, held: 0, unknown: 0, byRung: {}, byRole: {} },
     grants: [],
     mismatches: 0,
   };

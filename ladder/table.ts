@@ -11,6 +11,10 @@ export type Role = (typeof ROLES)[number];
 export const perClient = <T>(make: (client: ClientName) => T) =>
   Object.fromEntries(CLIENTS.map((client) => [client, make(client)])) as Record<ClientName, T>;
 
+/** The ways in which an agent can start a model. `revive` brings a closed agent back on its parent's model. */
+export const DOORS = ['agent', 'resume', 'revive', 'skill', 'workflow', 'shell'] as const;
+export type Door = (typeof DOORS)[number];
+
 /** The limits that a person's grant renews. */
 export const LIMITS = ['max_rung_climbs', 'max_review_launches', 'max_total_review_usd', 'max_task_usd'] as const;
 export type Limit = (typeof LIMITS)[number];

@@ -14,6 +14,8 @@ export interface Voice {
   rungs: string;
   choice(choice: Choice): string;
   tag(name: 'above' | 'below'): string;
+  /** What to do instead, where that is not simply to spawn again. */
+  retry?(choice: Choice): string;
 }
 
 export function standingLine({ table, task }: Step): string {
@@ -70,7 +72,7 @@ export function toAgent(step: Step, decision: Decision, voice: Voice): string | 
   const { rule, runs = {}, needs, trace, action } = decision;
   const { key } = step.task;
   const why = trace[2];
-  const again = `Spawn again with ${voice.choice(runs)}`;
+  const again = voice.retry?.(runs) ?? `Spawn again with ${voice.choice(runs)}`;
   const above = `If the person asked for that model, add ${voice.tag('above')}, which needs their approval.`;
   const say = (...parts: (string | false | undefined)[]) => [`Rungs [${rule}]:`, ...parts].filter(Boolean).join(' ');
 
@@ -89,11 +91,15 @@ export function toAgent(step: Step, decision: Decision, voice: Voice): string | 
 
   const next: Partial<Record<Decision['rule'], string>> = {
     'below-rung': `${again}. If a cheaper model is right for this piece, add ${voice.tag('below')}.`,
-    'retry-on-rung': `${again} and every other field unchanged. ${why?.includes('above') ? above : ''}`.trim(),
+    'retry-on-rung':
+      `${again}${voice.retry ? '' : ' and every other field unchanged'}. ${why?.includes('above') ? above : ''}`.trim(),
     'pinned-model': `Its definition pins that model. ${again} and an agent type that pins none.`,
+    'live-cap': 'Wait for one of them to end, or do this piece yourself.',
+    'depth-cap': 'Do this piece yourself, or hand it back to your parent.',
     fork: `${again}, as an ordinary agent rather than a fork.`,
     resume: `Spawn a fresh agent with ${voice.choice(runs)}; it will be briefed on the failures.`,
   };
+  if (rule.endsWith('-cap')) return say(trace.at(-1), next[rule]);
   return say(why, evidence(step), next[rule] ?? `${again}.`);
 }
 
@@ -107,11 +113,11 @@ export function toPerson(step: Step, spawn: Spawn, decision: Decision, voice: Vo
   const changes = runs && (!spawn.implied.model || differs(table, spawn.client, spawn.implied, runs));
   const would = decision.needs
     ? 'stopped this spawn for your approval'
-    : action === 'deny' && rule !== 'retry-on-rung'
+    : action === 'deny' && (rule !== 'retry-on-rung' || spawn.door !== 'agent')
       ? 'denied this spawn'
       : changes && `run this spawn on ${rung} (${showChoice(runs)}), not ${showChoice(spawn.implied)}`;
   return would
-    ? `Rungs (warn mode): enforce would have ${would}. ${trace[2]} To switch: ${voice.rungs} mode enforce`
+    ? `Rungs (warn mode): enforce would have ${would}. ${rule.endsWith('-cap') && action === 'deny' ? trace.at(-1) : trace[2]} To switch: ${voice.rungs} mode enforce`
     : undefined;
 }
 

@@ -5,6 +5,7 @@ import { hostname } from 'node:os';
 import type { Run } from '../ladder/state.ts';
 import { hash } from '../ladder/text.ts';
 import { codeOf, ifPresent } from './files.ts';
+import type { Env } from './home.ts';
 import type { Change } from './ledger.ts';
 
 export const BEAT_MS = 500;
@@ -24,6 +25,16 @@ export function isGone(pid: number): boolean {
   } catch (error) {
     return codeOf(error) === 'ESRCH';
   }
+}
+
+/** Names a client and its resident process. A nested client inherits it, and a process that has died leaves it behind. */
+export const serverMark = (env: Env, pid: number | string = process.pid): string =>
+  `${env.RUNGS_CLIENT_PID ?? process.ppid}:${pid}`;
+
+/** Whether a resident process answers for this client. The hook script asks the same, to spare starting Node. */
+export function isServed(env: Env): boolean {
+  const pid = env.RUNGS_MODULE?.split(':')[1];
+  return pid !== undefined && env.RUNGS_MODULE === serverMark(env, pid) && !isGone(Number(pid));
 }
 
 /** Returns the function that stops it. */

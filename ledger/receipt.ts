@@ -1,6 +1,6 @@
 // The ledger's format. Receipts hold facts; what they count for is worked out by replaying them.
 import * as z from 'zod/mini';
-import { CLIENTS, LIMITS, MODES, ROLES } from '../ladder/table.ts';
+import { CLIENTS, DOORS, LIMITS, MODES, ROLES } from '../ladder/table.ts';
 import { parseJson } from '../ladder/text.ts';
 import { FORMAT } from './lines.ts';
 
@@ -14,6 +14,14 @@ const role = z.enum(ROLES);
 const choice = z.optional(z.object({ model: maybeText, effort: maybeText }));
 /** `code` leaves out test files. Absent outside git. */
 const tree = z.optional(z.object({ id: text, code: text }));
+const amount = z.number().check(z.gte(0));
+const tokens = z.object({
+  input: amount,
+  output: amount,
+  cache_read: amount,
+  cache_write: amount,
+  cache_write_1h: amount,
+});
 const needs = z.object({ rung: maybeText, limits: z.array(z.enum(LIMITS)) });
 const finding = z.object({ id: text, file: maybeText, summary: maybeText });
 const test = z.optional(z.object({ runner: text, folder: text, selection: texts, filters: texts }));
@@ -43,6 +51,8 @@ const command = {
   /** A hash of all that makes two guarded runs identical. Absent outside git. */
   identity: maybeText,
   full: maybeFlag,
+  /** A review's. */
+  rung: maybeText,
   /** Why it was run again, or in full with the gate closed. */
   excuse: maybeText,
   /** The priority of the acceptance criterion that it verifies. */
@@ -57,6 +67,7 @@ export const receiptSchema = z.discriminatedUnion('kind', [
   receipt('spawn', {
     ...actor,
     call: text,
+    door: z.enum(DOORS),
     depth: z.number(),
     resumes: maybeText,
     mode: z.enum(MODES),
@@ -73,8 +84,25 @@ export const receiptSchema = z.discriminatedUnion('kind', [
     mentions: z.optional(texts),
     trace: texts,
   }),
+  /** What an agent has used since it was last billed. `usd` covers the models whose price is known. */
+  receipt('cost', {
+    agent: maybeText,
+    role,
+    rung: maybeText,
+    models: z.array(z.object({ model: text, tokens, usd: maybeNumber })),
+    /** Some of it has no price, or the transcript could not be read. */
+    unknown: maybeFlag,
+  }),
   receipt('link', { spawn: text, agent: text }),
-  receipt('start', { ...actor, agent: text, worktree: text, branch: text, tree }),
+  receipt('start', {
+    ...actor,
+    agent: text,
+    worktree: text,
+    branch: text,
+    tree,
+    /** For an agent first seen in mid-life: where the unbilled part of its transcript begins. */
+    from: maybeNumber,
+  }),
   receipt('stop', {
     agent: maybeText,
     /** Set when a spawn ends without an agent having started. */
@@ -134,6 +162,8 @@ export const parseReceipt = (line: string): Receipt | undefined => receiptSchema
 export type Receipt = z.infer<typeof receiptSchema>;
 export type ReceiptOf<K extends Receipt['kind']> = Extract<Receipt, { kind: K }>;
 export type Finding = z.infer<typeof finding>;
+export type Tokens = z.infer<typeof tokens>;
+export type Charge = ReceiptOf<'cost'>['models'][number];
 export type Needs = z.infer<typeof needs>;
 
 type Unstamped<R> = R extends unknown ? Omit<R, 'v' | 'at' | 'id'> & { id?: string } : never;

@@ -1,6 +1,7 @@
 // One line of plain words for each receipt.
 import { checkName, showFinding, showFindings } from '../ladder/findings.ts';
 import { showChoice } from '../ladder/models.ts';
+import { dollars } from '../ladder/text.ts';
 import { isClimb } from '../ladder/words.ts';
 import type { Entry } from './history.ts';
 
@@ -23,7 +24,7 @@ function facts(entry: Entry): string {
     case 'spawn': {
       const { role, name, type, mode, action, rung, runs, rule, reason } = entry;
       const on = rung && runs ? ` ${action === 'deny' ? 'for' : 'on'} ${rung} ${showChoice(runs)}` : '';
-      return `${role} ${name ?? type ?? 'agent'}: ${mode === 'warn' ? 'would be ' : ''}${DONE[action]}${on} [${rule}]${reason ? ` "${reason}"` : ''}`;
+      return `${role} ${name ?? type ?? entry.door}: ${mode === 'warn' ? 'would be ' : ''}${DONE[action]}${on} [${rule}]${reason ? ` "${reason}"` : ''}`;
     }
     case 'link':
       return `agent ${entry.agent} came from spawn ${entry.spawn}`;
@@ -33,6 +34,12 @@ function facts(entry: Entry): string {
       const { agent, spawn, outcome, ran, decided, mismatch } = entry;
       if (!agent) return `spawn ${spawn} never started`;
       return `agent ${agent} ${outcome}${ran ? ` on ${showChoice(ran)}` : ''}${mismatch && decided ? `, MISMATCH: ${showChoice(decided)} was decided` : ''}`;
+    }
+    case 'cost': {
+      const charges = entry.models.map(
+        ({ model, usd }) => `${usd === undefined ? 'an unknown price' : dollars(usd)} on ${model}`,
+      );
+      return `${entry.role}${entry.agent ? ` agent ${entry.agent}` : ''}: ${charges.join(', ') || (entry.unknown ? 'unknown' : 'nothing')}`;
     }
     case 'claim':
       return 'this tree should fix it';

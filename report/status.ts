@@ -35,13 +35,19 @@ export function statusOf(step: Step) {
       .filter(({ until }) => until > now)
       .map(({ until, rung, from }) => ({ rung, limits: Object.keys(from), until: new Date(until).toISOString() })),
     spend_usd: cents(spend.usd),
+    spend_by_rung: rounded(spend.byRung),
+    spend_by_role: rounded(spend.byRole),
     review_usd: cents(spend.review),
     reserved_usd: cents(reserved(state.repo, task)),
     unknown_costs: spend.unknown,
     review_launches: task.launches,
+    live_agents: state.repo.slots.filter((slot) => slot.task === task.key).length,
     mismatches: task.mismatches,
   };
 }
 
 /** Without the dust that adding binary fractions leaves. */
 const cents = (usd: number) => Number(usd.toFixed(8));
+
+const rounded = (all: Record<string, number>) =>
+  Object.fromEntries(Object.entries(all).map(([key, usd]) => [key, cents(usd)]));

@@ -2,6 +2,7 @@
 import { readdirSync } from 'node:fs';
 import { join, resolve as resolvePath } from 'node:path';
 import { type Choice, differs } from '../../ladder/models.ts';
+import type { Table } from '../../ladder/table.ts';
 import { parseJson } from '../../ladder/text.ts';
 import { ifPresent, readText } from '../../ledger/files.ts';
 import { type Env, userHome } from '../../ledger/home.ts';
@@ -12,6 +13,7 @@ import { fields, string } from '../hook-protocol.ts';
 const BUILT_IN = new Map<string, Choice>([
   ['general-purpose', {}],
   ['claude', {}],
+  ['workflow-subagent', {}],
   ['Plan', { model: 'inherit' }],
   ['Explore', { model: 'inherit' }],
   ['statusline-setup', { model: 'sonnet' }],
@@ -20,20 +22,27 @@ const BUILT_IN = new Map<string, Choice>([
 
 export const configFolder = (env: Env): string => resolvePath(env.CLAUDE_CONFIG_DIR || join(userHome(env), '.claude'));
 
-export const resolve: Client['resolve'] = async ({ asked, parent, type = '', fork, cwd }, table, env) => {
-  if (fork) return { implied: parent };
-  if (asked.model && asked.effort) return { implied: asked };
-  const defined = definition(type, cwd, env) ?? BUILT_IN.get(type);
-  if (!defined) return { implied: asked };
+export const resolve: Client['resolve'] = async (spawn, table, env) => ({ implied: impliedBy(spawn, table, env) });
+
+export function impliedBy(
+  { asked, parent, type = '', cwd }: { asked: Choice; parent: Choice; type?: string; cwd: string },
+  table: Table,
+  env: Env,
+): Choice {
+  if (type === 'fork') return parent;
+  const defined = asked.model && asked.effort ? undefined : (definition(type, cwd, env) ?? BUILT_IN.get(type));
+  if (!defined) return asked;
 
   const chosen = asked.model ?? defined.model ?? string(env.CLAUDE_CODE_SUBAGENT_MODEL) ?? 'inherit';
   const model = chosen === 'inherit' ? parent.model : chosen;
   const likeParent = !differs(table, 'claude', { model }, { model: parent.model });
-  const effort = asked.effort ?? defined.effort ?? (likeParent ? parent.effort : table.models.claude.default_effort);
-  return { implied: { model, effort } };
-};
+  return {
+    model,
+    effort: asked.effort ?? defined.effort ?? (likeParent ? parent.effort : table.models.claude.default_effort),
+  };
+}
 
-function definition(type: string, cwd: string, env: Env): Choice | undefined {
+export function definition(type: string, cwd: string, env: Env): Choice | undefined {
   const { name, roots } = rootsOf(type, cwd, env);
   for (const folder of roots.map((root) => join(root, 'agents'))) {
     const files =

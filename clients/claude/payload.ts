@@ -3,7 +3,8 @@ import { readBytes } from '../../ledger/files.ts';
 import type { Env } from '../../ledger/home.ts';
 import type { CommandEnd, Event } from '../client.ts';
 import { type Fields, fields, open, string } from '../hook-protocol.ts';
-import { agentTranscript } from './transcript.ts';
+import { skillPassages } from './skills.ts';
+import { agentTranscript, lastChoice } from './transcript.ts';
 
 const MAX_OUTPUT = 1 << 22;
 
@@ -17,6 +18,8 @@ export function read(value: unknown, env: Env): Event | undefined {
   const response = fields(payload.tool_response);
   const acting = { model: string(payload.model), effort: string(fields(payload.effort).level) };
   const command = string(input.command) ?? '';
+  // The module sets the model on each request, whatever the mode or the kind of agent. It is `late` once no dialog can be raised.
+  const held = payload.rungs_module !== undefined;
 
   switch (`${payload.hook_event_name} ${tool === 'Task' ? 'Agent' : tool}`.trim()) {
     case 'PreToolUse Agent': {
@@ -29,18 +32,42 @@ export function read(value: unknown, env: Env): Event | undefined {
         type,
         prompt,
         tags: tagsIn(prompt),
-        asked: { model: string(input.model), effort: string(input.effort) },
+        asked: type === 'fork' ? {} : { model: string(input.model), effort: string(input.effort) },
         parent: acting,
-        fork: type === 'fork',
+        fork: type === 'fork' && !held,
         // In these modes the client refuses a rewritten call, or spends a request on having it repeated.
-        canRewrite: payload.permission_mode !== 'auto' && payload.permission_mode !== 'plan',
-        canAsk: true,
+        canRewrite: held || (payload.permission_mode !== 'auto' && payload.permission_mode !== 'plan'),
+        canAsk: payload.rungs_module !== 'late',
       };
     }
+    case 'PreToolUse Workflow':
+      return {
+        ...common,
+        kind: 'door',
+        door: 'workflow',
+        call,
+        passages: async (table) => (await import('./workflow.ts')).passages(input, common.cwd, acting, table, env),
+      };
+    case 'PreToolUse Skill':
+      return {
+        ...common,
+        kind: 'door',
+        door: 'skill',
+        call,
+        passages: async (table) => skillPassages(string(input.skill) ?? '', common.cwd, acting, table, env),
+      };
     case 'PreToolUse SendMessage':
       return { ...common, kind: 'resume', call, target: string(input.to) ?? '', canAsk: true };
+    case 'PostToolUse Skill':
     case 'PostToolUse Agent':
-      return { ...common, kind: 'spawned', call, child: string(response.agentId) };
+      return {
+        ...common,
+        kind: 'spawned',
+        call,
+        child: string(response.agentId),
+        failed: tool === 'Skill' && !response.agentId,
+      };
+    case 'PostToolUseFailure Skill':
     case 'PostToolUseFailure Agent':
       return { ...common, kind: 'spawned', call, failed: true };
     case 'PreToolUse Bash':
@@ -70,7 +97,16 @@ export function read(value: unknown, env: Env): Event | undefined {
     case 'StopFailure': {
       const said = string(payload.last_assistant_message) ?? '';
       const failed = payload.hook_event_name === 'StopFailure';
-      return agent ? { ...common, kind: 'stop', agent, failed, said, ran: acting } : undefined;
+      return agent
+        ? {
+            ...common,
+            kind: 'stop',
+            agent,
+            failed,
+            said,
+            ran: held ? acting : { ...acting, ...(transcript && lastChoice(transcript)) },
+          }
+        : undefined;
     }
     case 'SessionStart':
       return { ...common, kind: 'session-start' };

@@ -1,12 +1,56 @@
-import { join } from 'node:path';
+import { existsSync, readdirSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import type { Choice } from '../../ladder/models.ts';
 import { parseJson } from '../../ladder/text.ts';
-import { readText } from '../../ledger/files.ts';
-import type { Transcripts } from '../client.ts';
-import { fields, string } from '../hook-protocol.ts';
-import { lastLine } from '../transcript-lines.ts';
+import { ifPresent, readText } from '../../ledger/files.ts';
+import type { Transcripts, Usage } from '../client.ts';
+import { count, type Fields, fields, string } from '../hook-protocol.ts';
+import { lastLine, requestsIn } from '../transcript-lines.ts';
 
 export const agentTranscript = (root: string, agent: string): string =>
   join(root.replace(/\.jsonl$/, ''), 'subagents', `agent-${agent}.jsonl`);
+
+/** A workflow's agents write one folder further down, which no hook names until they have stopped. */
+function located(transcript: string): string {
+  if (existsSync(transcript)) return transcript;
+  const folder = join(dirname(transcript), 'workflows');
+  return (
+    ifPresent(() => readdirSync(folder))
+      ?.map((run) => join(folder, run, basename(transcript)))
+      .find(existsSync) ?? transcript
+  );
+}
+
+/** What the last request really ran on. */
+export function lastChoice(transcript: string): Choice | undefined {
+  const line = lastLine(transcript, '"usage":', (it) => requestIn(it) !== undefined, 1 << 18);
+  const effort = string(line?.effort);
+  return line && { model: requestIn(line)?.model, ...(effort && { effort }) };
+}
+
+/** Undefined for any other line, and for the messages that the client makes up itself. */
+export function requestIn(line: Fields): (Usage & { id: string }) | undefined {
+  const { id, model, usage } = fields(line.message);
+  if (
+    line.type !== 'assistant' ||
+    typeof id !== 'string' ||
+    typeof model !== 'string' ||
+    model.startsWith('<') ||
+    !usage
+  )
+    return undefined;
+  const used = fields(usage);
+  const cache_write_1h = count(fields(used.cache_creation).ephemeral_1h_input_tokens);
+  const cache_write = Math.max(0, count(used.cache_creation_input_tokens) - cache_write_1h);
+  const tokens = {
+    input: count(used.input_tokens),
+    output: count(used.output_tokens),
+    cache_read: count(used.cache_read_input_tokens),
+    cache_write,
+    cache_write_1h,
+  };
+  return { id, model, tokens };
+}
 
 export const transcripts: Transcripts = {
   origin(transcript) {
@@ -16,7 +60,12 @@ export const transcripts: Transcripts = {
   },
 
   fate(transcript, since) {
-    const line = lastLine(transcript, '"message":', ({ type }) => type === 'user' || type === 'assistant', 1 << 16);
+    const line = lastLine(
+      located(transcript),
+      '"message":',
+      ({ type }) => type === 'user' || type === 'assistant',
+      1 << 16,
+    );
     if (!line || String(line.timestamp) < since) return undefined;
     if (line.isApiErrorMessage) return 'error';
     return line.type === 'user' && JSON.stringify(line.message).includes('"[Request interrupted by user')
@@ -30,6 +79,23 @@ export const transcripts: Transcripts = {
       .flat()
       .map(fields)
       .some((block) => block.tool_use_id === call && block.is_error);
+  },
+
+  usage(transcript, { agent, type, from }) {
+    const path = located(transcript);
+    if (!existsSync(path)) return undefined;
+    const own = requestsIn(
+      path,
+      '"usage":',
+      (line) => ((line.agentId ?? agent) === agent ? requestIn(line) : undefined),
+      from,
+    );
+    // A fork may repeat its parent's lines as its own.
+    const parent =
+      type === 'fork'
+        ? requestsIn(`${path.replace(/[/\\]subagents[/\\].*/, '')}.jsonl`, '"usage":', requestIn)
+        : undefined;
+    return [...own.values()].filter(({ id }) => !parent?.has(id));
   },
 
   // The hooks report every command's end.

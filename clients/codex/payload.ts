@@ -1,3 +1,4 @@
+import type { Choice } from '../../ladder/models.ts';
 import { splitName, tagsIn } from '../../ladder/tags.ts';
 import { parseJson } from '../../ladder/text.ts';
 import type { Env } from '../../ledger/home.ts';
@@ -36,6 +37,18 @@ export function read(value: unknown, env: Env): Event | undefined {
     case 'PreToolUse followup_task':
     case 'PreToolUse send_input':
       return { ...common, kind: 'resume', call, target, canAsk: false };
+    case 'PreToolUse resume_agent': {
+      const retry = ({ model, effort }: Choice) =>
+        `A resumed agent comes back on your own model. Spawn a fresh one with model "${model}" and reasoning_effort "${effort}"`;
+      return {
+        ...common,
+        kind: 'door',
+        door: 'revive',
+        call,
+        target,
+        passages: async () => [{ asked: {}, implied: acting(), parentModel: acting().model, retry }],
+      };
+    }
     case 'PostToolUse spawn_agent':
       return {
         ...common,

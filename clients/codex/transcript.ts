@@ -1,6 +1,8 @@
-import type { Transcripts } from '../client.ts';
-import { type Fields, fields, string } from '../hook-protocol.ts';
-import { firstLine, lastLine } from '../transcript-lines.ts';
+import { existsSync } from 'node:fs';
+import type { Tokens } from '../../ledger/receipt.ts';
+import type { Transcripts, Usage } from '../client.ts';
+import { count, type Fields, fields, string } from '../hook-protocol.ts';
+import { firstLine, lastLine, requestsIn } from '../transcript-lines.ts';
 
 const body = (line: Fields | undefined) => fields(line?.payload);
 
@@ -8,7 +10,34 @@ const body = (line: Fields | undefined) => fields(line?.payload);
 export const effortIn = (transcript: string): string | undefined =>
   string(body(lastLine(transcript, '"type":"turn_context"', ({ type }) => type === 'turn_context', 1 << 20)).effort);
 
+/** Here cached tokens are a part of the input. */
+export function tokensIn(usage: unknown): Tokens {
+  const { input_tokens, output_tokens, cached_input_tokens, cache_write_input_tokens } = fields(usage);
+  const [cache_read, cache_write] = [count(cached_input_tokens), count(cache_write_input_tokens)];
+  return {
+    input: Math.max(0, count(input_tokens) - cache_read - cache_write),
+    output: count(output_tokens),
+    cache_read,
+    cache_write,
+    cache_write_1h: 0,
+  };
+}
+
+export function requestIn(line: Fields): (Usage & { id: string; thread: unknown }) | undefined {
+  const { response_id: id, model, usage, thread_id: thread } = body(line);
+  return line.type === 'token_usage_record' && typeof id === 'string' && typeof model === 'string'
+    ? { id, model, thread, tokens: tokensIn(usage) }
+    : undefined;
+}
+
 export const transcripts: Transcripts = {
+  usage: (transcript, { agent, from }) =>
+    existsSync(transcript)
+      ? [...requestsIn(transcript, '"token_usage_record"', requestIn, from).values()].filter(
+          ({ thread = agent }) => thread === agent,
+        )
+      : undefined,
+
   origin(transcript) {
     if (!transcript) return {};
     const name = string(body(firstLine(transcript)).agent_path)

@@ -1,23 +1,18 @@
 // The spawn gate's rows, and the person at the top, in each real client.
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { installed, writes, wrong } from '../support/project.ts';
+import { hooksOf } from '../support/hooks.ts';
+import { failTimes, installed, writes, wrong } from '../support/project.ts';
 import { asPerson, terminal } from '../support/terminal.ts';
-import { claude, KEY } from './rig/claude.ts';
+import { claude, claudeHooksOnly, KEY } from './rig/claude.ts';
 import { codex, codexV1 } from './rig/codex.ts';
 import { PINNED, resume, sh, spawn } from './rig/script.ts';
 
 const idle = (...names) => Object.fromEntries(names.map((name) => [name, []]));
 
-async function failTimes(world, count, ...task) {
-  for (let round = 0; round < count; round++) {
-    await world.rungs(['claim-fix', ...task]);
-    await world.rungs(['guard', ...task, '--', 'false']);
-  }
-}
-
 describe.each([
-  ['Claude Code', claude],
+  ['Claude Code', claudeHooksOnly],
+  ['Claude Code with the module', claude],
   ['Codex', codex],
   ['Codex with its first agent tools', codexV1],
 ])('%s', (_, client) => {
@@ -114,7 +109,7 @@ describe.each([
 
 describe('Claude Code alone', () => {
   test('a reader is capped, and a fork passes only where it may', async () => {
-    const world = await installed(claude);
+    const world = await installed(claudeHooksOnly);
     const script = {
       main: [spawn('reader', { type: 'Explore' }), spawn('fork', { type: 'fork' })],
       ...idle('reader', 'fork'),
@@ -130,7 +125,7 @@ describe('Claude Code alone', () => {
   });
 
   test('an override that beats the hook is shown as a mismatch', async () => {
-    const world = await installed(claude);
+    const world = await installed(claudeHooksOnly);
     const env = { CLAUDE_CODE_SUBAGENT_MODEL: 'opus', CLAUDE_CODE_SUBAGENT_MODEL_FORCE: '1' };
     const api = await claude.run(world, { main: [spawn('w')], w: [] }, { env });
 
@@ -166,44 +161,57 @@ describe('Claude Code alone', () => {
   });
 
   test.each([
-    ['auto', 'Enter'],
-    ['default', 'Enter'],
-    ['default', 'Escape'],
-  ])("in %s mode the client's own dialog is raised, and %s decides the grant", async (mode, key) => {
-    const world = await installed(claude);
-    await failTimes(world, 8);
-    const api = await claude.mock(world, {
-      main: [spawn('w', { run_in_background: undefined }), spawn('next', { run_in_background: undefined })],
-      ...idle('w', 'next'),
-    });
-    const known = {
-      hasCompletedOnboarding: true,
-      customApiKeyResponses: { approved: [KEY] },
-      projects: { [world.cwd]: { hasTrustDialogAccepted: true } },
-    };
-    world.write({ '~/.claude.json': known });
-    const tty = terminal(
-      world,
-      [join(PINNED, 'claude'), '--model', 'opus', '--permission-mode', mode, '[[main]]'],
-      api.env,
-    );
+    ['auto', 'Enter', 'without', claudeHooksOnly],
+    ['default', 'Enter', 'without', claudeHooksOnly],
+    ['default', 'Escape', 'without', claudeHooksOnly],
+    ['auto', 'Enter', 'with', claude],
+    ['auto', 'Escape', 'with', claude],
+  ])(
+    "in %s mode the client's own dialog is raised, and %s decides the grant, %s the module",
+    async (mode, key, _, client) => {
+      const world = await installed(client);
+      await failTimes(world, 8);
+      const api = await claude.mock(world, {
+        main: [spawn('w', { run_in_background: undefined }), spawn('next', { run_in_background: undefined })],
+        ...idle('w', 'next'),
+      });
+      const known = {
+        hasCompletedOnboarding: true,
+        customApiKeyResponses: { approved: [KEY] },
+        projects: { [world.cwd]: { hasTrustDialogAccepted: true } },
+      };
+      world.write({ '~/.claude.json': known });
+      const tty = terminal(
+        world,
+        [join(PINNED, 'claude'), '--model', 'opus', '--permission-mode', mode, '[[main]]'],
+        api.env,
+      );
 
-    await tty.shows(/Task main needs a person's approval for R5 \(fable\/medium\)[\s\S]*spent[\s\S]*Yes/);
-    expect(api.ranOn('w')).toBeUndefined();
-    await expect
-      .poll(
-        () => {
-          if (/Do you want/.test(tty.screen())) tty.press(key);
-          return key === 'Enter' ? api.ranOn('w') : /Interrupted/.test(tty.screen());
-        },
-        { timeout: 60_000, interval: 1000 },
-      )
-      .toBeTruthy();
+      await tty.shows(/Task main needs a person's approval for R5 \(fable\/medium\)[\s\S]*spent[\s\S]*Yes/);
+      expect(api.ranOn('w')).toBeUndefined();
+      await expect
+        .poll(
+          () => {
+            if (/Do you want/.test(tty.screen())) tty.press(key);
+            return key === 'Enter' ? api.ranOn('w') : /Interrupted/.test(tty.screen());
+          },
+          { timeout: 60_000, interval: 1000 },
+        )
+        .toBeTruthy();
 
-    if (key === 'Enter') await expect.poll(() => api.ranOn('next'), { timeout: 60_000 }).toBe(claude.rungs.R5);
-    expect(api.ranOn('w')).toBe(key === 'Enter' ? claude.rungs.R5 : undefined);
-    expect((await world.status()).grants).toHaveLength(key === 'Enter' ? 1 : 0);
-  });
+      if (key === 'Enter') await expect.poll(() => api.ranOn('next'), { timeout: 60_000 }).toBe(claude.rungs.R5);
+      expect(api.ranOn('w')).toBe(key === 'Enter' ? claude.rungs.R5 : undefined);
+      expect((await world.status()).grants).toHaveLength(key === 'Enter' ? 1 : 0);
+
+      // The slot that a refused dialog took is free for the next spawn that needs it.
+      if (key === 'Enter') return;
+      world.write({ '~/.rungs/tiers.yaml': 'mode: enforce\nlimits: { max_live_agents: 1 }' });
+      const { spawn: another } = hooksOf(world);
+      await expect
+        .poll(async () => (await another({ prompt: '[task:other]' })).updatedInput?.model, { timeout: 20_000 })
+        .toBe('sonnet');
+    },
+  );
 });
 
 test('Codex skips the hooks until a person trusts them: the installer does not', async () => {

@@ -1,7 +1,7 @@
 // The main job, in each real client: no tags, a plain test command, and assertions on what reached the API.
 import { describe, expect, test } from 'vitest';
 import { FAILING_TEST, installed, RIGHT, writes, wrong } from '../support/project.ts';
-import { claude } from './rig/claude.ts';
+import { claude, claudeHooksOnly } from './rig/claude.ts';
 import { codex, codexV1 } from './rig/codex.ts';
 import { apiError, say, sh, spawn, together } from './rig/script.ts';
 
@@ -14,10 +14,12 @@ const BLOCK = {
 };
 
 describe.each([
-  ['Claude Code', claude, {}],
-  ['Claude Code in auto mode', claude, { mode: 'auto' }],
-  ['Claude Code with background agents', claude, { background: true }],
-  ['Claude Code in auto mode with background agents', claude, { mode: 'auto', background: true }],
+  ['Claude Code', claudeHooksOnly, {}],
+  ['Claude Code in auto mode', claudeHooksOnly, { mode: 'auto' }],
+  ['Claude Code with background agents', claudeHooksOnly, { background: true }],
+  ['Claude Code in auto mode with background agents', claudeHooksOnly, { mode: 'auto', background: true }],
+  ['Claude Code with the module', claude, {}],
+  ['Claude Code with the module, in auto mode with background agents', claude, { mode: 'auto', background: true }],
   ['Codex', codex, {}],
   ['Codex with its first agent tools', codexV1, {}],
 ])('%s', (_, client, options) => {
@@ -37,7 +39,7 @@ describe.each([
     expect(['w1', 'w2', 'w3', 'w4'].map(api.ranOn)).toEqual([R0, R0, R1, R0]);
     const briefing = api.of('w3')[0].text.split('Rungs briefing').at(-1);
     // Inside Codex's sandbox `node --test` loses its children's output, and can name only the file.
-    expect(briefing).toContain(client === claude ? FAILING_TEST : 'test/sum.test.js');
+    expect(briefing).toContain(client.name === 'claude' ? FAILING_TEST : 'test/sum.test.js');
     expect(briefing).toMatch(/\(verified\)[\s\S]*unverified\):\n> .*all tests pass/);
     expect(api.heardBy('w1')).not.toContain('Rungs briefing');
     expect(api.heardBy('w4')).not.toContain('Rungs briefing');

@@ -136,6 +136,7 @@ describe('a test that was red before the first claim', () => {
         client: 'claude',
         session: 's',
         call: 'c',
+        door: 'shell',
         depth: 1,
         role: 'write',
         mode: 'warn',

@@ -14,7 +14,7 @@ const choice = (text) =>
   );
 const summary = ({ action, rule, runs }) =>
   [action, rule, runs && `${runs.model}/${runs.effort}`].filter(Boolean).join(' ');
-const [reviewer, reader, fork] = [{ role: 'review' }, { role: 'read' }, { fixed: 'fork' }];
+const [reviewer, reader, fork] = [{ role: 'review' }, { role: 'read' }, { fork: true }];
 const under = (text) => ({ implied: choice(text) });
 const codex = { client: 'codex', parentModel: 'gpt-6.2-sol', canAsk: false };
 
@@ -51,8 +51,8 @@ test.each([
   ['R0', '', fork, 'pass fork'],
   ['R1', '', fork, 'deny fork opus/medium'],
   ['R2', '', fork, 'pass fork'],
-  ['R0', '', { fixed: 'resume', ...under('claude-sonnet-5-6/medium') }, 'pass resume'],
-  ['R1', '', { fixed: 'resume', ...under('claude-sonnet-5-6/medium') }, 'deny resume opus/medium'],
+  ['R0', '', { door: 'resume', ...under('claude-sonnet-5-6/medium') }, 'pass resume'],
+  ['R1', '', { door: 'resume', ...under('claude-sonnet-5-6/medium') }, 'deny resume opus/medium'],
   ['R1', 'fable', { parentModel: 'glm-5' }, 'pass foreign-provider'],
   ['R0', '', { canRewrite: false }, 'deny retry-on-rung sonnet/medium'],
   ['R0', 'sonnet', { canRewrite: false, ...under('sonnet/medium') }, 'pass on-rung sonnet/medium'],

@@ -21,9 +21,12 @@ export const RIGHT = 'export const sum = (a, b) => a + b;\n';
 export const writes = (text, file = 'sum.js') => `printf '%s\\n' '${text.trim()}' > ${file}`;
 
 /** The project, with Rungs really installed for a client in a throwaway home. */
-export async function installed(client, { mode = 'enforce', files = {}, ...options } = {}) {
+export async function installed(
+  client,
+  { mode = 'enforce', files = {}, args = client.install ?? [], ...options } = {},
+) {
   const world = makeWorld({ files: { ...PROJECT, ...files }, ...options });
-  const { code, stderr } = await world.rungs(['install', '--client', client.name, '--mode', mode, '--yes']);
+  const { code, stderr } = await world.rungs(['install', '--client', client.name, '--mode', mode, '--yes', ...args]);
   expect(code, stderr).toBe(0);
   // What Rungs recorded is the first thing to read when a client's run goes wrong.
   onTestFinished(async ({ task }) => {
@@ -34,4 +37,11 @@ export async function installed(client, { mode = 'enforce', files = {}, ...optio
     expect(await world.status()).toEqual({ ...cached, damaged_lines: 0 });
   });
   return world;
+}
+
+export async function failTimes(world, count, ...task) {
+  for (let round = 0; round < count; round++) {
+    await world.rungs(['claim-fix', ...task]);
+    await world.rungs(['guard', ...task, '--', 'false']);
+  }
 }

@@ -99,6 +99,8 @@ export function story(layer = '', defaults = {}) {
       const implied = asked.model ? asked : { model: 'claude-opus-5-6', effort: 'high' };
       const spawn = {
         client: 'claude',
+        door: 'agent',
+        depth: 1,
         role: 'write',
         asked,
         implied,

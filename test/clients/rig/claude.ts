@@ -56,6 +56,9 @@ export const claude = {
   },
 };
 
+/** The same client where mods are missing or forbidden. */
+export const claudeHooksOnly = { ...claude, install: ['--no-module'] };
+
 function respond(script, requests, background) {
   const actors = new Map();
   let serial = 0;
@@ -99,7 +102,7 @@ function respond(script, requests, background) {
     actor.calls = content.filter(({ type }) => type === 'tool_use');
     request.usage = USAGE;
     const outcomes = Object.fromEntries(
-      actor.calls.map(({ id }) => [id, { type: 'evaluated', outcome: 'not_flagged' }]),
+      actor.calls.map(({ id }) => [id, { type: 'evaluated', outcome: actor.flagged ? 'flagged' : 'not_flagged' }]),
     );
     const head = { id: `msg_${++serial}`, type: 'message', role: 'assistant', model: body.model };
     const tail = {
@@ -155,7 +158,8 @@ async function next(actor, request, { requests, background }) {
 
   let step = actor.steps.shift() ?? { kind: 'say', text: '' };
   if (typeof step === 'function') step = await step(request);
-  const { kind, ...rest } = step;
+  const { kind, flagged, ...rest } = step;
+  actor.flagged = flagged;
   if (kind === 'error') return rest;
   if (kind === 'tool') return [rest];
   if (kind === 'shell') return [{ name: 'Bash', input: { description: 'Run it', ...rest } }];

@@ -1,0 +1,55 @@
+// The part of Claude Code's host API that the module uses.
+export type Fields = Record<string, unknown>;
+
+export interface Engine {
+  plugin: { root: string };
+  session: { cwd(): Promise<string> };
+  fs: { read(path: string): Promise<string> };
+  ui: { log(text: string): void };
+  env: {
+    get(name: string): Promise<string | undefined>;
+    set(name: string, value: string | undefined): Promise<unknown>;
+  };
+  process: {
+    hookEnv(): Promise<Record<string, string>>;
+    open(request: { argv: string[]; env: Record<string, string> }): Promise<{ token: unknown }>;
+    send(request: { token: unknown; text: string }): Promise<void>;
+    read(request: {
+      token: unknown;
+      as: 'text';
+    }): Promise<{ stream?: 'stdout' | 'stderr'; text?: string; exit?: object }>;
+    close(request: { token: unknown }): Promise<void>;
+  };
+}
+
+/** One request to the model. */
+export interface Step {
+  turnId: string;
+  index: number;
+  model: string;
+  effort?: string;
+  agentId?: string;
+}
+
+type ToolCall = Fields & { tool: string; tool_use_id: string; agentId?: string };
+
+interface Spawn {
+  tool_use_id: string;
+  prompt: string;
+  description: string;
+  subagentType: string;
+  model?: string;
+  parentAgentId?: string;
+  fork: boolean;
+  workflow?: { runId: string; agentIndex: number };
+  resume?: object;
+}
+
+type Hook<E, R> = ($: Engine, e: E, next: (e: E) => R) => R;
+
+export interface On {
+  (event: 'tool.call' | 'classic.PreToolUse', hook: Hook<ToolCall, Promise<Fields>>): void;
+  (event: 'agent.spawn', hook: Hook<Spawn, Promise<{ agentId?: string; deny?: string }>>): void;
+  (event: 'turn.step', hook: Hook<Step, AsyncGenerator<object, object>>): void;
+  (event: `classic.${string}`, hook: Hook<Fields, Promise<Fields>>): void;
+}

@@ -1,0 +1,235 @@
+// Runs inside Claude Code, where there is no Node. It decides nothing: it asks a resident Rungs process, and then sets
+// the model on each of an agent's requests. So the call that the client reviews is never rewritten, and Workflow
+// agents, forks and forked skills are held like any other. While it works, two variables make the command hooks stand
+// back; if it fails, it clears them, and the command hooks take the very same event.
+import type { Answer } from '../../hooks/serve.ts';
+import type { Choice } from '../../ladder/models.ts';
+import type { Engine, Fields, On, Step } from './module-api.ts';
+
+let child: Promise<unknown> | undefined;
+let queue: Promise<unknown> = Promise.resolve();
+/** Absent when Rungs is installed twice, and the other module does the work. */
+let mark: string | undefined;
+let watched = /./;
+/** The fields that a hook's payload starts with. */
+let base: Fields = {};
+let watchedCalls = 0;
+let skillCalls = 0;
+
+/** By agent id. The main loop's is ''. */
+const agents = new Map<string, { cwd?: unknown; type?: unknown; acting?: Choice; pin?: Choice; spawned?: boolean }>();
+/** By tool call, from its decision until it ends. */
+const calls = new Map<string, { agent?: string; decided?: Answer }>();
+/** Spawns whose agent's id is not known yet. */
+const starting = new Set<Promise<unknown>>();
+
+function agentOf(id = '') {
+  const agent = agents.get(id) ?? {};
+  agents.set(id, agent);
+  return agent;
+}
+
+async function exchange($: Engine, token: unknown, request: Fields): Promise<Answer> {
+  const line = `${JSON.stringify(request)}\n`.replace(
+    /[\ud800-\udfff]/g,
+    (half) => `\\u${half.charCodeAt(0).toString(16)}`,
+  );
+  for (let at = 0; at < line.length; at += 1 << 20)
+    await $.process.send({ token, text: line.slice(at, at + (1 << 20)) });
+  let text = '';
+  while (!text.endsWith('\n')) {
+    const piece = await $.process.read({ token, as: 'text' });
+    if (piece.exit) throw new Error('The Rungs process has ended.');
+    if (piece.stream === 'stdout') text += piece.text;
+  }
+  return JSON.parse(text);
+}
+
+async function greet($: Engine, token: unknown): Promise<void> {
+  const { mark: own, programs } = await exchange($, token, { cwd: await $.session.cwd() });
+  if (!programs) throw new Error('The Rungs process did not answer.');
+  mark = own;
+  watched = new RegExp(
+    programs.map((name) => `(?<![\\w-])${name.replace(/[^\w*]/g, '.').replaceAll('*', '\\S*')}(?![\\w-])`).join('|'),
+  );
+}
+
+async function start($: Engine): Promise<unknown> {
+  const argv: string[] = JSON.parse(await $.fs.read(`${$.plugin.root}/hooks/serve.json`));
+  const { token } = await $.process.open({
+    argv: argv.map((word) => word.replace(/\$\{ROOT\}/, () => $.plugin.root)),
+    env: await $.process.hookEnv(),
+  });
+  await greet($, token);
+  if (!mark) {
+    await $.process.close({ token });
+    return undefined;
+  }
+  await $.env.set('RUNGS_MODULE', mark);
+  if (watchedCalls === 0) await $.env.set('RUNGS_QUIET', mark);
+  return token;
+}
+
+/** Undefined when the command hooks must do the job. Requests go one at a time. */
+function ask($: Engine, request: Fields | 'greet'): Promise<Answer | undefined> {
+  const answer = queue.then(async () => {
+    try {
+      child ??= start($);
+      const token = await child;
+      if (token === undefined) return undefined;
+      const reply = request === 'greet' ? await greet($, token) : await exchange($, token, request);
+      if (reply?.message) $.ui.log(reply.message);
+      return reply ?? {};
+    } catch {
+      child = undefined;
+      await $.env.set('RUNGS_MODULE', undefined);
+      await $.env.set('RUNGS_QUIET', undefined);
+      return undefined;
+    }
+  });
+  queue = answer.catch(() => {});
+  return answer;
+}
+
+/** Asks what a command hook would be asked before this call. */
+async function before(
+  $: Engine,
+  id: string | undefined,
+  tool: string,
+  call: string,
+  input: Fields,
+  when = 'early',
+  parent?: Choice,
+) {
+  const { cwd = await $.session.cwd(), acting = {} } = agentOf(id);
+  const { model, effort } = parent ?? acting;
+  const own = {
+    hook_event_name: 'PreToolUse',
+    tool_name: tool,
+    tool_use_id: call,
+    tool_input: input,
+    rungs_module: when,
+  };
+  return ask($, { ...base, ...own, cwd, agent_id: id, model, effort: { level: effort } });
+}
+
+/** Tells Rungs which agent a spawn has become, where no tool's result will. */
+const link = ($: Engine, call: string, agentId?: string) =>
+  ask($, {
+    ...base,
+    hook_event_name: agentId ? 'PostToolUse' : 'PostToolUseFailure',
+    tool_name: 'Agent',
+    tool_use_id: call,
+    tool_response: { agentId },
+    agent_id: agentId ?? 'none',
+  });
+
+const withContext = (result: Fields, context?: string): Fields =>
+  context
+    ? { ...result, additionalContext: [...((result.additionalContext as string[] | undefined) ?? []), context] }
+    : result;
+
+async function forward($: Engine, e: Fields, next: (e: Fields) => Promise<Fields>): Promise<Fields> {
+  const agent = agentOf(e.agent_id as string | undefined);
+  if (e.hook_event_name === 'SubagentStart') Object.assign(agent, { cwd: e.cwd, type: e.agent_type });
+  // The payload has the model that the client chose, not the one that was sent.
+  const ran = agent.acting && { model: agent.acting.model, effort: { level: agent.acting.effort } };
+  const answer = await ask($, { ...e, ...ran, rungs_module: 'early' });
+  return withContext(await next(e), answer?.context);
+}
+
+async function begin($: Engine, e: Fields, next: (e: Fields) => Promise<Fields>): Promise<Fields> {
+  base = { session_id: e.session_id, transcript_path: e.transcript_path, cwd: e.cwd };
+  // This also takes in a table that has changed.
+  await ask($, 'greet');
+  return next(e);
+}
+
+/** An agent that no spawn announced, while a skill runs, is that skill's fork. Others are the client's own. */
+async function holdSkill($: Engine, e: Step): Promise<string | undefined> {
+  const agent = agentOf(e.agentId);
+  agent.spawned = true;
+  const call = `skill/${e.agentId}`;
+  const answer = await before($, undefined, 'Agent', call, { subagent_type: agent.type }, 'late', {
+    model: e.model,
+    effort: e.effort,
+  });
+  agent.pin = answer?.runs;
+  if (answer && !answer.deny) await link($, call, e.agentId);
+  return answer?.deny;
+}
+
+export function register(on: On): void {
+  on('classic.SessionStart', ($, e, next) => begin($, e, next));
+  on('classic.UserPromptSubmit', ($, e, next) => begin($, e, next));
+  on('classic.SubagentStart', ($, e, next) => forward($, e, next));
+  on('classic.SubagentStop', ($, e, next) => forward($, e, next));
+  on('classic.StopFailure', ($, e, next) => forward($, e, next));
+  on('classic.PostToolUse', ($, e, next) =>
+    /^(Agent|Task|ReportFindings|TaskStop)$/.test(String(e.tool_name)) ? forward($, e, next) : next(e),
+  );
+  on('classic.PostToolUseFailure', ($, e, next) =>
+    /^(Agent|Task)$/.test(String(e.tool_name)) ? forward($, e, next) : next(e),
+  );
+
+  on('tool.call', async ($, e, next) => {
+    // The tree that an agent started on is read before it can change anything.
+    if (e.agentId) await ask($, {});
+    const isWatched = typeof e.command === 'string' && watched.test(e.command);
+    calls.set(e.tool_use_id, { agent: e.agentId });
+    if (e.tool === 'Skill') skillCalls++;
+    if (isWatched && watchedCalls++ === 0) await $.env.set('RUNGS_QUIET', undefined);
+    try {
+      return await next(e);
+    } finally {
+      calls.delete(e.tool_use_id);
+      if (e.tool === 'Skill') skillCalls--;
+      if (isWatched && --watchedCalls === 0 && (await child))
+        await $.env.set('RUNGS_QUIET', watchedCalls === 0 ? mark : undefined);
+    }
+  });
+
+  on('classic.PreToolUse', async ($, e, next) => {
+    const call = calls.get(e.tool_use_id);
+    if (!call || !/^(Agent|Task|SendMessage|SubagentHandback)$/.test(e.tool)) return next(e);
+    const answer = await before($, call.agent, e.tool, e.tool_use_id, e);
+    call.decided = answer ?? {};
+    if (answer?.deny) return { deny: answer.deny };
+    const others = await next(e);
+    if (others.deny) return others;
+    return withContext(answer?.ask ? { ...others, allow: undefined, ask: answer.ask } : others, answer?.context);
+  });
+
+  on('agent.spawn', async ($, e, next) => {
+    if (e.resume) return next(e);
+    const call = e.workflow ? `${e.workflow.runId}/${e.workflow.agentIndex}/${Date.now()}` : e.tool_use_id;
+    const input = { prompt: e.prompt, description: e.description, subagent_type: e.subagentType, model: e.model };
+    const answer = e.workflow
+      ? await before($, e.parentAgentId, 'Agent', call, input, 'late')
+      : calls.get(call)?.decided;
+    if (answer?.deny) return { deny: answer.deny };
+
+    const pin = answer?.runs;
+    const spawn = next(pin && !e.fork ? { ...e, model: pin.model } : e).then((result) => {
+      if (result.agentId) Object.assign(agentOf(result.agentId), { pin, spawned: true });
+      if (e.workflow && answer) void link($, call, result.agentId);
+      return result;
+    });
+    starting.add(spawn);
+    return spawn.finally(() => starting.delete(spawn));
+  });
+
+  on('turn.step', async function* ($, e, next) {
+    const agent = agentOf(e.agentId);
+    if (e.agentId && !agent.spawned) await Promise.allSettled(starting);
+    const refusal = e.agentId && !agent.spawned && agent.type && skillCalls > 0 ? await holdSkill($, e) : undefined;
+    if (refusal) {
+      yield { kind: 'text', index: 0, text: refusal };
+      return { turnId: e.turnId, index: e.index, answer: refusal, toolUses: [], stopReason: 'end_turn', usage: null };
+    }
+    const { model = e.model, effort = e.effort } = agent.pin ?? {};
+    // The client has resolved the alias to the version that it prefers. A model that takes no effort is sent none.
+    agent.acting = e.model.includes(model) ? { model: e.model, effort: e.effort && effort } : { model, effort };
+    return yield* next(agent.pin ? { ...e, ...agent.acting } : e);
+  });
+}

@@ -1,0 +1,35 @@
+// A skill with `context: fork` runs as a sub-agent, on the model that its front matter names.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Choice } from '../../ladder/models.ts';
+import type { Table } from '../../ladder/table.ts';
+import type { Env } from '../../ledger/home.ts';
+import type { Passage } from '../client.ts';
+import { frontMatter, impliedBy, rootsOf } from './agents.ts';
+
+export function skillPassages(skill: string, cwd: string, parent: Choice, table: Table, env: Env): Passage[] {
+  const fullName = skill.trim().replace(/^\//, '');
+  const { name, roots } = rootsOf(fullName, cwd, env);
+  // With a colon it is a plugin's, or else a command in a subfolder.
+  const nested = rootsOf('', cwd, env).roots.map((root) =>
+    join(root, 'commands', `${fullName.replaceAll(':', '/')}.md`),
+  );
+  // Unlike an agent, a skill of the person's own outranks the project's.
+  const file = [
+    ...roots
+      .toReversed()
+      .flatMap((root) => [join(root, 'skills', name, 'SKILL.md'), join(root, 'commands', `${name}.md`)]),
+    ...nested,
+  ].find(existsSync);
+  const field = file ? frontMatter(file) : undefined;
+  if (field?.('context')?.toLowerCase() !== 'fork') return [];
+
+  const type = field('agent') ?? 'general-purpose';
+  const model = field('model')?.toLowerCase();
+  const asked = { model: model === 'inherit' ? undefined : model, effort: field('effort')?.toLowerCase() };
+  const retry = (runs: Choice) =>
+    `A forked skill's model cannot be set from here. Spawn an agent with model "${runs.model}" and effort "${runs.effort}", and have it follow ${file}`;
+  return [
+    { asked, implied: impliedBy({ asked, parent, type, cwd }, table, env), type, parentModel: parent.model, retry },
+  ];
+}

@@ -1,0 +1,84 @@
+// Every door ends here: decide, and take the slot in the same locked step.
+import type { Common, Reply } from '../clients/client.ts';
+import { agentOf } from '../ladder/agents.ts';
+import { decide, type Spawn } from '../ladder/decide.ts';
+import type { TaskRef } from '../ladder/task.ts';
+import { hash } from '../ladder/text.ts';
+import { toAgent, toPerson } from '../ladder/words.ts';
+import { stepOf, tableNotices } from '../ledger/context.ts';
+import type { Change } from '../ledger/ledger.ts';
+import { type Hook, joined, sessionOf } from './hook.ts';
+import { news } from './news.ts';
+import { sweep } from './sweep.ts';
+
+export type Proposal = Omit<Spawn, 'depth'>;
+
+interface About extends TaskRef {
+  type?: string;
+  name?: string;
+  resumes?: string;
+  mentions?: string[];
+}
+
+export function gate(
+  hook: Hook,
+  change: Change,
+  event: Common & { call: string },
+  proposal: Proposal,
+  about: About,
+): Reply {
+  const { table, voice } = hook;
+  const { state } = change;
+  const id = hash('spawn', event.session, event.call);
+  const spawn = { ...proposal, depth: event.agent ? (agentOf(state.repo, event.agent)?.depth ?? 1) + 1 : 1 };
+  function weigh() {
+    // A call that is delivered again must not compete with its own slot.
+    const repo = { ...state.repo, slots: state.repo.slots.filter((slot) => slot.id !== id) };
+    const step = stepOf(hook, { ...change, state: { ...state, repo } }, about.task);
+    return { step, decision: decide(step, spawn) };
+  }
+
+  let { step, decision } = weigh();
+  // Looking for agents that are gone costs time, so it waits until they would be in the way.
+  if (decision.rule === 'live-cap' || decision.needs?.limits.length) {
+    sweep(table, change);
+    ({ step, decision } = weigh());
+  }
+  const said = toAgent(step, decision, voice);
+  const message = joined(
+    toPerson(step, spawn, decision, voice),
+    ...tableNotices(hook).map((notice) => `Rungs: ${notice}`),
+  );
+  const { client, door, depth, role, asked, implied, tags } = spawn;
+  change.add({
+    id,
+    kind: 'spawn',
+    ...about,
+    ...sessionOf(hook, event),
+    ...{
+      client,
+      call: event.call,
+      door,
+      depth,
+      role,
+      mode: table.mode,
+      asked,
+      implied,
+      reason: tags.above ?? tags.below,
+    },
+    ...decision,
+  });
+
+  const { action, runs } = decision;
+  if (table.mode === 'enforce' && action === 'deny') return { deny: said, message };
+  if (table.mode === 'enforce' && action === 'ask')
+    return { ask: said, rewrite: spawn.canRewrite ? runs : undefined, runs, message };
+  const told = news(hook, change, event, about.task);
+  if (table.mode === 'warn') return { message: joined(told.message, message) };
+  return {
+    rewrite: action === 'rewrite' ? runs : undefined,
+    runs,
+    context: joined(told.context, said),
+    message: joined(told.message, message),
+  };
+}

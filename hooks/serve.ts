@@ -1,0 +1,44 @@
+// The same handlers in a process that lasts as long as its client, for the in-process module: a JSON line for each line.
+import { createInterface } from 'node:readline';
+import type { Client, Reply } from '../clients/client.ts';
+import { fields, string } from '../clients/hook-protocol.ts';
+import { parseJson } from '../ladder/text.ts';
+import { openContext } from '../ledger/context.ts';
+import { isServed, serverMark } from '../ledger/liveness.ts';
+import { watchedCommands } from '../ledger/upkeep.ts';
+import { programOf } from '../shell/words.ts';
+import { handle } from './handle.ts';
+import { failed, joined } from './hook.ts';
+
+export interface Answer extends Omit<Reply, 'rest'> {
+  /** In answer to a greeting: what makes the command hooks stand back, and the programs whose lines concern Rungs. */
+  mark?: string;
+  programs?: string[];
+}
+
+export async function serve(client: Client): Promise<void> {
+  const { env } = process;
+  let late: string | undefined;
+  for await (const line of createInterface({ input: process.stdin })) {
+    const payload = fields(parseJson(line));
+    const { rest, ...reply } = payload.hook_event_name
+      ? await handle(client, payload, env)
+      : await greet(string(payload.cwd));
+    process.stdout.write(`${JSON.stringify({ ...reply, message: joined(late, reply.message) })}\n`);
+    late = await rest?.().then(
+      () => undefined,
+      (error) => failed(error).message,
+    );
+  }
+}
+
+/** With no folder it only shows that all earlier work is done. */
+async function greet(cwd: string | undefined): Promise<Answer & Reply> {
+  if (!cwd) return {};
+  const { table } = await openContext(cwd, process.env);
+  const programs = watchedCommands(table).flatMap((command) => programOf(command.trim().split(/\s+/)[0] ?? '') ?? []);
+  return {
+    mark: isServed(process.env) ? undefined : serverMark(process.env),
+    programs: [...new Set(['rungs', ...programs])],
+  };
+}

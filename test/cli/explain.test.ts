@@ -1,0 +1,30 @@
+import { expect, test } from 'vitest';
+import { hooksOf } from '../support/hooks.ts';
+import { failTimes } from '../support/project.ts';
+import { makeWorld } from '../support/world.ts';
+
+test('explain gives the steps of a past decision, a spawn and a shell line, and records nothing', async () => {
+  const world = makeWorld({ files: { '~/.rungs/tiers.yaml': 'mode: enforce' } });
+  const explain = async (...args) => (await world.rungs(['explain', ...args])).stdout;
+  expect(await world.rungs(['explain'])).toMatchObject({ code: 2, stderr: expect.stringContaining('no decision yet') });
+  await failTimes(world, 2);
+  await hooksOf(world).spawn({ model: 'sonnet' });
+  await world.rungs(['guard', '--', 'false', 'again']);
+  const receipts = await world.receipts();
+  const { id, trace } = receipts.find(({ kind }) => kind === 'spawn');
+
+  const past = await explain(id.slice(0, 8));
+  expect(past).toBe(await explain());
+  expect(past.split('\n').slice(1, -2)).toEqual([
+    expect.stringContaining('2. Earlier: Task main climbed'),
+    ...trace.map((step, at) => `${at + 3}. ${step}`),
+  ]);
+  expect(await explain('--model', 'gpt-6.2-sol', '--effort', 'xhigh')).toMatch(
+    /3\. gpt-6.2-sol\/xhigh is above R1.*\n.*gpt-6.2-sol\/medium.*\n5\. Decision: rewrite \[above-rung\]/,
+  );
+  expect(await explain('--', 'pytest | tail; claude -p x --model haiku')).toMatch(
+    /pytest, tail, claude.*runner's summary.*deny \[below-rung\].*claude --model opus --effort medium -p x/s,
+  );
+  expect(await explain('rungs trust')).toContain('Denied in either mode');
+  expect(await world.receipts()).toEqual(receipts);
+});
