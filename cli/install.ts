@@ -3,9 +3,10 @@ import { apply, type Change, checkWritable, planInstall, planUninstall } from '.
 import { SCOPES } from '../install/client.ts';
 import { rungsCommand } from '../install/command.ts';
 import { movedHooks } from '../install/entries.ts';
+import { applyModule, checkModule, type ModuleChange, planModule } from '../install/module.ts';
 import { readOrigins } from '../install/origin.ts';
 import { installRuntime } from '../install/runtime.ts';
-import type { Host } from '../install/scripts.ts';
+import { thisHost } from '../install/scripts.ts';
 import { installedClients, SETTINGS, siteOf } from '../install/sites.ts';
 import { Refusal } from '../ladder/refusal.ts';
 import { CLIENTS, type ClientName, type Mode } from '../ladder/table.ts';
@@ -21,6 +22,7 @@ export interface InstallOptions {
   client?: ClientName;
   scope?: (typeof SCOPES)[number];
   mode?: Mode;
+  module?: boolean;
   yes?: boolean;
   dryRun?: boolean;
 }
@@ -36,19 +38,23 @@ export async function install(options: InstallOptions): Promise<void> {
     );
   }
   const changes = names.map((each) => planInstall(siteOf(host, each, scope, env, process.cwd())));
+  const modules = changes.flatMap((site) => planModule(site, options.module !== false) ?? []);
   // A table that cannot take the mode is refused before anything changes.
   if (mode) readYaml({ file: homeTable(home), text: readText(homeTable(home)) ?? '' });
 
   for (const change of changes) console.log(describe(change));
+  for (const module of modules) console.log(describeModule(module));
   console.log(`Rungs itself is copied to ${home}.`);
   if (mode) console.log(`The mode is set to ${mode} in ${homeTable(home)}.`);
   if (!(await agreed(options))) return;
 
   changes.forEach(checkWritable);
+  modules.forEach(checkModule);
   installRuntime(host);
   if (mode) await setMode(home, mode);
   const { table, errors } = await loadTable({ home, env });
   for (const change of changes) await apply(change);
+  modules.forEach(applyModule);
 
   const rungs = rungsCommand(home);
   const advice = {
@@ -69,19 +75,21 @@ export async function uninstall(options: InstallOptions): Promise<void> {
   );
   const recorded = scope ? [] : readOrigins(host.home).map((it) => ({ ...it, host, client: SETTINGS[it.name] }));
   const sites = new Map([...here, ...recorded].map((site) => [site.file, site]));
-  const changes = [...sites.values()]
-    .filter((site) => !name || site.name === name)
-    .map(planUninstall)
-    .filter(({ before, after }) => before !== after);
+  const chosen = [...sites.values()].filter((site) => !name || site.name === name);
+  const changes = chosen.map(planUninstall).filter(({ before, after }) => before !== after);
+  const modules = chosen.flatMap((site) => planModule(site, false) ?? []);
   const others = readOrigins(host.home).filter(
     ({ file }) => existsSync(file) && !changes.some((it) => it.file === file),
   );
   for (const it of others) console.log(`Rungs stays in ${it.file} (--client ${it.name} --scope ${it.scope}).`);
-  if (changes.length === 0) return console.log('Rungs has no hooks to remove here.');
+  if (changes.length + modules.length === 0) return console.log('Rungs has no hooks to remove here.');
 
   for (const change of changes) console.log(describe(change));
+  for (const module of modules) console.log(describeModule(module));
   if (!(await agreed(options))) return;
   changes.forEach(checkWritable);
+  modules.forEach(checkModule);
+  modules.forEach(applyModule);
   // Two of the files may be links to one, so each is read again.
   for (const change of changes) await apply(planUninstall(change));
   console.log(`\nUninstalled. The ledger and your table stay in ${host.home}; delete that folder to remove them.`);
@@ -89,9 +97,8 @@ export async function uninstall(options: InstallOptions): Promise<void> {
 }
 
 function read({ client, scope }: InstallOptions) {
-  const { env, execPath: node, platform } = process;
-  const host: Host = { home: rungsHome(env), node, platform };
-  return { env, host, name: client, scope };
+  const { env } = process;
+  return { env, host: thisHost(rungsHome(env)), name: client, scope };
 }
 
 function describe({ kind, client, host, file, before, after }: Change): string {
@@ -107,6 +114,14 @@ function describe({ kind, client, host, file, before, after }: Change): string {
   const title = `${head} ${before === undefined ? 'is created with' : 'keeps what it has, and gets'} these hooks:`;
   return [title, ...rows.map(([when, line]) => `  + ${when.padEnd(width)}  ${line}`)].join('\n');
 }
+
+const describeModule = ({ kind, folder }: ModuleChange): string =>
+  ({
+    write: `${folder} gets the in-process module. --no-module leaves it out.`,
+    current: `${folder} is up to date.`,
+    remove: `${folder} holds the in-process module, and is removed.`,
+    foreign: `${folder} is not Rungs', so it stays and the hooks work without the module. To add that, move the folder and install again.`,
+  })[kind];
 
 function moved(change: Change): string[] {
   const { client, file, before = '', after = '' } = change;

@@ -52,15 +52,17 @@ export function planUninstall(site: Site): Change {
 /** Refuses while nothing has been written yet. */
 export function checkWritable({ file, before, after }: Change): void {
   if (read(file) !== before) throw new Refusal(`${file} changed meanwhile. Nothing was changed: try again.`);
-  if (before === after) return;
-  const real = linkTarget(file);
+  if (before !== after) checkPath(linkTarget(file), 'use another --scope');
+}
+
+export function checkPath(real: string, otherwise: string): void {
   try {
     // Renaming a new file into place would get past a read-only one.
-    if (before !== undefined) accessSync(real, constants.W_OK);
+    if (existsSync(real)) accessSync(real, constants.W_OK);
     accessSync(nearestFolder(real), constants.W_OK);
   } catch (error) {
     throw new Refusal(
-      `${real} cannot be written (${codeOf(error)}). Nothing was changed: make it writable, or use another --scope.`,
+      `${real} cannot be written (${codeOf(error)}). Nothing was changed: make it writable, or ${otherwise}.`,
     );
   }
 }

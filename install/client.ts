@@ -24,6 +24,10 @@ export interface ClientSettings {
   /** The user's file is relative to `folder`, the project's to the worktree's top. */
   files: Record<Scope, string>;
   run(host: Host, moment: Moment): { command: string; args?: string[] };
+  /** The plugin's file of hooks, and how an entry there runs the script at `PLUGIN_HOOK`. */
+  plugin: { file: string; run(moment: Moment): { command: string; args?: string[] } };
+  /** The folder beside the settings file from which the client loads plugins by itself, if it takes a module. */
+  selfLoading?: string;
   /** What the person must do before the hooks run. */
   nextStep(scope: Scope): string;
   /** What the person must do about a hook of theirs that has moved in the file, if the client cares. */

@@ -31,6 +31,14 @@ interface Handler {
   moment?: string;
 }
 
+/** A hook as a file has it. */
+export interface Listed extends Pick<Handler, 'event' | 'line' | 'moment'> {
+  file: string;
+  matcher?: string;
+  command: string;
+  args?: string[];
+}
+
 /** New entries go last and old ones are brought up to date where they stand, since Codex trusts by position. */
 export function withEntries(target: Target, original: string): string {
   const { entries } = target.client;
@@ -41,6 +49,26 @@ export function withEntries(target: Target, original: string): string {
 
 export const withoutEntries = (target: Target, text: string): string =>
   text.trim() ? without(target, text, () => true) : text;
+
+export const hooksIn = (target: Target, text: string): Listed[] =>
+  (text.trim() ? handlersIn(target, text) : []).map(({ event, line, moment, group, node }) => ({
+    ...{ event, line, moment, file: target.file },
+    matcher: member(group, 'matcher')?.value,
+    command: String(member(node, 'command')?.value),
+    args: member(node, 'args') && itemsOf(member(node, 'args')).map(({ value }) => String(value)),
+  }));
+
+/** The same entries, as the `hooks` section of a plugin. */
+export function pluginSection({ entries, plugin }: ClientSettings): Record<string, object[]> {
+  const section: Record<string, object[]> = {};
+  for (const { event, matcher, moment, timeout } of entries) {
+    section[event] = [
+      ...(section[event] ?? []),
+      { matcher, hooks: [{ type: 'command', ...plugin.run(moment), timeout }] },
+    ];
+  }
+  return section;
+}
 
 /** The commands of other people's hooks that stand elsewhere after a change. */
 export function movedHooks(target: Target, before: string, after: string): string[] {
@@ -122,7 +150,7 @@ function handlersIn(target: Target, text: string): Handler[] {
 }
 
 /** Entries from another home folder count too, if their path shows that they are Rungs'. */
-function momentOf({ client, host }: Target, line: string): string | undefined {
+export function momentOf({ client, host }: Omit<Target, 'file'>, line: string): string | undefined {
   const elsewhere = /rungs.*(?:[/\\]bin[/\\]hook'?|\.cjs"? hook) \w+ (\w+)$/i.exec(line)?.[1];
   const here = client.entries.find(({ moment }) => {
     const { command, args = [] } = client.run(host, moment);

@@ -12,14 +12,24 @@ export function installRuntime(host: Host): void {
   makePrivateFolder(join(home, 'cache'));
   chmodSync(home, 0o700);
 
-  // A name that ends in digits is a file that a build or another install is still writing.
-  const built = readdirSync(join(packageRoot, 'dist')).filter((name) => !/\.\d+$/.test(name));
-  const copies = ['tiers.yaml', ...built.map((name) => join('dist', name))]
-    .map((name) => ({ path: join(home, 'runtime', name), bytes: readFileSync(join(packageRoot, name)) }))
+  const copies = runtimeFiles()
+    .map(({ name, bytes }) => ({ path: join(home, name), bytes }))
     // The entry point goes last: it names the caches, and old code must not fill the new ones.
     .sort((a, b) => Number(a.path === entryPath(home)) - Number(b.path === entryPath(home)));
   for (const { path, bytes } of copies) put(path, bytes, 0o600);
   for (const [path, text] of Object.entries(scriptsFor(host))) put(path, Buffer.from(text), 0o700);
+}
+
+/** The running copy's files, named as they are in a home folder or a plugin. */
+export function runtimeFiles(): { name: string; bytes: Buffer }[] {
+  // A name that ends in digits is a file that a build or another install is still writing.
+  const built = readdirSync(join(packageRoot, 'dist'), { withFileTypes: true })
+    .filter((entry) => !entry.isDirectory() && !/\.\d+$/.test(entry.name))
+    .map(({ name }) => join('dist', name));
+  return ['tiers.yaml', ...built].map((name) => ({
+    name: join('runtime', name),
+    bytes: readFileSync(join(packageRoot, name)),
+  }));
 }
 
 function put(path: string, bytes: Buffer, mode: number): void {

@@ -11,6 +11,8 @@ export interface Host {
   platform: NodeJS.Platform;
 }
 
+export const thisHost = (home: string): Host => ({ home, node: process.execPath, platform: process.platform });
+
 export const hookPath = (home: string): string => join(home, 'bin', 'hook');
 export const entryPath = (home: string): string => join(home, 'runtime', 'dist', 'rungs.cjs');
 
@@ -18,8 +20,21 @@ export const entryPath = (home: string): string => join(home, 'runtime', 'dist',
 export function scriptsFor(host: Host): Record<string, string> {
   const launcher = launcherPath(host.home, host.platform);
   if (host.platform === 'win32') return { [launcher]: batchLauncher(host) };
-  return { [launcher]: `${preamble(host)}exec "$node" "$entry" "$@"\n`, [hookPath(host.home)]: hookScript(host) };
+  return {
+    [launcher]: `${preamble(host)}exec "$node" "$entry" "$@"\n`,
+    [hookPath(host.home)]: hookScript(preamble(host)),
+  };
 }
+
+export const PLUGIN_HOOK = 'scripts/hook';
+
+/** The plugin cannot know where it will be installed. Its ledger is not in its data folder, which a removal deletes. */
+export const pluginHookScript = (): string =>
+  hookScript(`#!/bin/sh
+[ -n "$RUNGS_HOME" ] || export RUNGS_HOME="$HOME/.rungs"
+entry=\${0%/*/*}/runtime/dist/rungs.cjs
+node=node
+`);
 
 const preamble = ({ home, node }: Host) => `#!/bin/sh
 # Written by \`rungs install\`, which overwrites any edit.
@@ -29,12 +44,14 @@ node=${quote(node)}
 [ -x "$node" ] || node=node
 `;
 
-const hookScript = (host: Host) => String.raw`${preamble(host)}export RUNGS_CLIENT_PID=$PPID
+const hookScript = (head: string) => String.raw`${head}export RUNGS_CLIENT_PID=$PPID
 # While Claude Code's module is at work it takes these moments, and says when no shell command concerns Rungs.
-case $2:$PPID in
-  spawn:"$RUNGS_MODULE" | resume:"$RUNGS_MODULE" | after:"$RUNGS_MODULE" | start:"$RUNGS_MODULE" | stop:"$RUNGS_MODULE") exit 0 ;;
-  shell:"$RUNGS_QUIET" | ran:"$RUNGS_QUIET") exit 0 ;;
+case $2 in
+  spawn | resume | after | start | stop) module=$RUNGS_MODULE ;;
+  shell | ran) module=$RUNGS_QUIET ;;
+  *) module= ;;
 esac
+case $module in "$PPID":*) kill -0 "${'$'}{module#*:}" 2>/dev/null && exit 0 ;; esac
 payload=
 ${FILTER_FUNCTIONS}
 case $2 in

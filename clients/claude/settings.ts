@@ -1,5 +1,5 @@
 import type { ClientSettings } from '../../install/client.ts';
-import { entryPath, hookPath } from '../../install/scripts.ts';
+import { entryPath, hookPath, PLUGIN_HOOK } from '../../install/scripts.ts';
 import { configFolder } from './agents.ts';
 
 export const claudeSettings: ClientSettings = {
@@ -28,5 +28,14 @@ export const claudeSettings: ClientSettings = {
     platform === 'win32'
       ? { command: 'node', args: [entryPath(home), 'hook', 'claude', moment] }
       : { command: hookPath(home), args: ['claude', moment] },
+  // A copy may have lost the executable bit. Were the script deleted, plain `sh FILE` would exit 2 and block every tool.
+  plugin: {
+    file: 'hooks/hooks.json',
+    run: (moment) => ({
+      command: 'sh',
+      args: ['-c', '[ -r "$0" ] && . "$0"', `\${CLAUDE_PLUGIN_ROOT}/${PLUGIN_HOOK}`, 'claude', moment],
+    }),
+  },
+  selfLoading: 'skills',
   nextStep: () => 'Claude Code runs the hooks from its next session.',
 };

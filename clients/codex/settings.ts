@@ -1,7 +1,9 @@
 import type { ClientSettings } from '../../install/client.ts';
-import { entryPath, hookPath } from '../../install/scripts.ts';
+import { entryPath, hookPath, PLUGIN_HOOK } from '../../install/scripts.ts';
 import { quote } from '../../ladder/text.ts';
 import { configFolder } from './agents.ts';
+
+const IN_PLUGIN = `"$PLUGIN_ROOT/${PLUGIN_HOOK}"`;
 
 export const codexSettings: ClientSettings = {
   title: 'Codex',
@@ -24,6 +26,11 @@ export const codexSettings: ClientSettings = {
   run: ({ home, platform }, moment) => ({
     command: `${platform === 'win32' ? `node "${entryPath(home)}" hook` : `exec ${quote(hookPath(home))}`} codex ${moment}`,
   }),
+  // A copy may have lost the executable bit, and an upgrade deletes it under a running client.
+  plugin: {
+    file: 'hooks/codex.json',
+    run: (moment) => ({ command: `[ -r ${IN_PLUGIN} ] && exec sh ${IN_PLUGIN} codex ${moment}` }),
+  },
   nextStep: (scope) =>
     `Codex skips hooks until you trust them: start \`codex\`${scope === 'project' ? ' here, trust the project' : ''} and accept them under "Hooks need review", or with /hooks.`,
   whenNotPlain: 'Codex runs none of the hooks in such a file, so save it as plain JSON.',

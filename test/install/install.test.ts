@@ -102,7 +102,7 @@ test('it finds a client on the PATH, and refuses when there is none', async () =
 test('a dry run shows the change and writes nothing', async () => {
   const world = makeWorld();
   expect(await ok(world, [...CLAUDE, '--mode', 'enforce', '--dry-run'])).toMatch(
-    /\+ PreToolUse Agent\|Task .*claude spawn/,
+    /\+ PreToolUse Agent\|Task.*claude spawn/,
   );
   expect(readdirSync(world.home)).toEqual(['.gitconfig']);
 });

@@ -61,7 +61,7 @@ test('a fresh clone: npm start, then its tarball', { timeout: SLOW }, async () =
   const installed = () => statSync(join(source, 'node_modules/zod/package.json')).ctimeMs;
   const first = installed();
   await npm(['--prefix', source, 'start', '--', 'install', '--scope', 'project']);
-  expect(readdirSync(join(cwd, '.claude'))).toEqual(['settings.local.json']);
+  expect(readdirSync(join(cwd, '.claude'))).toEqual(['settings.local.json', 'skills']);
   expect(installed()).toBe(first);
 
   const tarball = (await npm(['pack', '--silent', '--pack-destination', root], source)).trim();

@@ -1,0 +1,115 @@
+// What in Claude Code's settings and environment switches hooks off or outranks their choice.
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse } from 'jsonc-parser';
+import { choicesIn, type Finding, failure, warning } from '../../install/doctor/finding.ts';
+import { familyOf } from '../../ladder/models.ts';
+import type { Context } from '../../ledger/context.ts';
+import { ifPresent, readText } from '../../ledger/files.ts';
+import { type Fields, fields } from '../hook-protocol.ts';
+import { configFolder } from './agents.ts';
+
+interface Layer {
+  file: string;
+  settings: Fields;
+  managed?: boolean;
+}
+
+const MANAGED: Partial<Record<NodeJS.Platform, string>> = {
+  darwin: '/Library/Application Support/ClaudeCode',
+  win32: 'C:\\Program Files\\ClaudeCode',
+};
+
+type Where = Pick<Context, 'env' | 'place' | 'table'>;
+
+/** The strongest first. */
+export function layersOf({ env, place }: Where, managed = MANAGED[process.platform] ?? '/etc/claude-code'): Layer[] {
+  const parts = (ifPresent(() => readdirSync(join(managed, 'managed-settings.d'))) ?? [])
+    .filter((name) => name.endsWith('.json'))
+    .map((name) => join('managed-settings.d', name));
+  return [
+    ...[...parts.sort().reverse(), 'managed-settings.json'].map((it) => ({
+      ...layerOf(join(managed, it)),
+      managed: true,
+    })),
+    ...['settings.local.json', 'settings.json'].map((name) => layerOf(join(place.worktree, '.claude', name))),
+    layerOf(join(configFolder(env), 'settings.json')),
+  ];
+}
+
+export const layerOf = (file: string): Layer => ({ file, settings: fields(parse(readText(file)?.trim() ?? '')) });
+
+export const layerFindings = (layers: Layer[], where: Where): Finding[] => [
+  ...switches(layers),
+  ...overrides(layers, where),
+  ...limits(layers, where),
+];
+
+const setting = (layers: Layer[], key: string) => layers.find(({ settings }) => settings[key] !== undefined);
+
+function switches(layers: Layer[]): Finding[] {
+  const managed = layers.filter((it) => it.managed);
+  return Object.entries({ disableAllHooks: layers, allowManagedHooksOnly: managed }).flatMap(([key, among]) => {
+    const layer = setting(among, key);
+    if (layer?.settings[key] !== true) return [];
+    const fix = layer.managed ? 'Ask your administrator to lift it.' : 'Remove it.';
+    return failure('hooks-disabled', `${key} in ${layer.file} switches Rungs' hooks off.`, fix);
+  });
+}
+
+function overrides(layers: Layer[], { env, table }: Where): Finding[] {
+  // A settings file's `env` outranks the environment.
+  const sources = [
+    ...layers.map(({ file, settings }) => ({ file, settings: fields(settings.env) })),
+    { file: 'the environment', settings: env },
+  ];
+  const value = (name: string) => String(setting(sources, name)?.settings[name] ?? '').trim();
+  const isOn = (name: string) => /^(1|true|yes|on)$/i.test(value(name));
+  const found: Finding[] = [];
+  const report = (level: typeof failure, name: string, effect: string, id = 'override') => {
+    const { file } = setting(sources, name) ?? {};
+    if (value(name)) found.push(level(id, `${name}=${value(name)} in ${file} ${effect}.`, `Remove it from ${file}.`));
+  };
+
+  for (const name of ['CLAUDE_CODE_SIMPLE', 'CLAUDE_CODE_SAFE_MODE'].filter(isOn)) {
+    report(failure, name, "switches Rungs' hooks off", 'hooks-disabled');
+  }
+  if (isOn('CLAUDE_CODE_SUBAGENT_MODEL_FORCE')) {
+    report(failure, 'CLAUDE_CODE_SUBAGENT_MODEL_FORCE', "outranks the rung's model");
+  }
+  report(warning, 'CLAUDE_CODE_SUBAGENT_MODEL', 'picks the model of each spawn that Rungs leaves alone');
+  report(failure, 'CLAUDE_CODE_EFFORT_LEVEL', "outranks the rung's effort");
+  const families = Object.keys(table.models.claude.families);
+  for (const family of families) {
+    const name = `ANTHROPIC_DEFAULT_${family.toUpperCase()}_MODEL`;
+    const real = familyOf(table, 'claude', value(name));
+    if (real !== family) report(families.includes(real) ? failure : warning, name, `runs in the place of ${family}`);
+  }
+  return found;
+}
+
+function limits(layers: Layer[], { table }: Where): Finding[] {
+  const choices = choicesIn(table, 'claude');
+  const found: Finding[] = [];
+  const cap = setting(layers, 'maxEffortLevel');
+  const level = (effort: unknown) => table.efforts.indexOf(String(effort));
+  const most = level(cap?.settings.maxEffortLevel);
+  if (cap && most >= 0 && choices.some(({ effort }) => level(effort) > most)) {
+    const problem = `maxEffortLevel in ${cap.file} holds the higher rungs at ${table.efforts[most]}.`;
+    found.push(warning('override', problem, 'Remove it, or lower those efforts in your tiers.yaml.'));
+  }
+
+  // Lists merge, unless an administrator has set one.
+  const lists = layers.filter(({ settings }) => Array.isArray(settings.availableModels));
+  const inForce = lists.some((it) => it.managed) ? lists.filter((it) => it.managed) : lists;
+  const family = (model: unknown) => familyOf(table, 'claude', String(model));
+  const allowed = inForce.flatMap(({ settings }) => settings.availableModels).map(family);
+  for (const model of new Set(inForce.length > 0 ? choices.flatMap((it) => it.model ?? []) : [])) {
+    if (allowed.includes(family(model))) continue;
+    const unattended = choices.some((it) => it.model === model && !it.rung.needs_grant);
+    const problem = `availableModels in ${inForce[0]?.file} leaves out ${model}, so such a spawn runs on its parent's model.`;
+    const fix = `Add ${model} to the list, or name another model in your tiers.yaml.`;
+    found.push((unattended ? failure : warning)('unlisted-model', problem, fix));
+  }
+  return found;
+}

@@ -1,0 +1,49 @@
+import { join } from 'node:path';
+import { askJson, listOf } from '../../install/doctor/ask.ts';
+import { type ClientDoctor, type Finding, isRungsPlugin, warning } from '../../install/doctor/finding.ts';
+import { messageOf } from '../../ladder/refusal.ts';
+import { type Fields, fields, string } from '../hook-protocol.ts';
+import { layerFindings, layerOf, layersOf } from './doctor-settings.ts';
+import { claudeSamples } from './samples.ts';
+
+export const claudeDoctor: ClientDoctor = {
+  spawnTools: ['Agent', 'Task'],
+  sample: (cwd) => claudeSamples(cwd, 'doctor').spawn('doctor', { model: 'opus', effort: 'high' }),
+  launch: ({ command, args }, root = '') => ({
+    argv: [command, ...(args ?? []).map((it) => it.replaceAll(`\${CLAUDE_PLUGIN_ROOT}`, () => root))],
+    shell: !args,
+    env: { CLAUDE_PLUGIN_ROOT: root },
+  }),
+  updatePlugin: 'Run `claude plugin marketplace update rungs`, then `claude plugin update rungs@rungs`.',
+
+  async survey(context, isOurs) {
+    const layers = layersOf(context);
+    const findings: Finding[] = layerFindings(layers, context);
+    let plugins: Fields[] = [];
+    try {
+      plugins = listOf(askJson(context, 'claude', ['plugin', 'list', '--json'])).filter(({ enabled }) => enabled);
+    } catch (error) {
+      const problem = `Could not ask \`claude\` for its plugins (${messageOf(error)}), so none was checked.`;
+      findings.push(warning('client-silent', problem, 'Put a current `claude` on the PATH.'));
+    }
+    // A folder that loads by itself may have come with a clone, so its commands are never run from here.
+    const ours = plugins.filter(({ id }) => isRungsPlugin(String(id)) && id !== 'rungs@skills-dir');
+    const theirs = rootsOf(plugins.filter((it) => !ours.includes(it)));
+    const others = [...layers, ...theirs.map((root) => layerOf(join(root, 'hooks', 'hooks.json')))].flatMap(
+      ({ file, settings }) =>
+        listOf(fields(settings.hooks).PreToolUse).flatMap(({ matcher, hooks }) =>
+          listOf(hooks)
+            .filter((hook) => !hook.async)
+            .map(({ command, url, type, args = [] }) => [command ?? url ?? type, args].flat().join(' '))
+            .filter((line) => !isOurs(line))
+            .map((line) => ({ file, matcher: string(matcher), line })),
+        ),
+    );
+    return { plugins: rootsOf(ours), others, findings };
+  },
+};
+
+/** A plugin from a marketplace on this disk runs where it stands, not from its copy. */
+const rootsOf = (plugins: Fields[]) => [
+  ...new Set(plugins.flatMap(({ readFromFolder, installPath }) => string(readFromFolder) ?? string(installPath) ?? [])),
+];
