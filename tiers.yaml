@@ -321,6 +321,7 @@ wrappers:
   cross-env-shell: { commands: [cross-env-shell], runs: line }
   xargs: { commands: [xargs], runs: xargs, values: -I -n -P -L -d -a -E -s --max-args --max-procs, exit: other }
   find: { commands: [find], runs: find, exit: other }
+  script: { commands: [script], line: -c|--command, exit: other }
   xvfb: { commands: [xvfb-run], values: -n -s --server-args -e -f }
   dotenv: { commands: [dotenv run, dotenv], values: -e -f -v }
   rungs:

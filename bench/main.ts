@@ -1,11 +1,12 @@
 // `npm run bench [PART...]`: each figure is a median, as a ratio to an empty Node script timed in the same run.
 import { cpus } from 'node:os';
 import { columns, print } from '../cli/output.ts';
+import { claude } from './claude.ts';
 import { guard } from './guard.ts';
 import { hooks } from './hooks.ts';
 import { type Lab, openLab, type Row } from './lab.ts';
 
-const PARTS: Record<string, (lab: Lab) => Row[] | Promise<Row[]>> = { hooks, guard };
+const PARTS: Record<string, (lab: Lab) => Row[] | Promise<Row[]>> = { hooks, guard, claude };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 const lab = openLab();

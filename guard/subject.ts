@@ -1,7 +1,7 @@
 // What is about to run: which check it is, and what would make another run identical to it.
 import { realpathSync, statSync } from 'node:fs';
 import { basename, relative } from 'pathe';
-import { masked } from '../ladder/findings.ts';
+import { wholeCommand } from '../ladder/findings.ts';
 import { matchesWildcard } from '../ladder/text.ts';
 import type { Context } from '../ledger/context.ts';
 import { commandOf } from '../shell/commands.ts';
@@ -18,7 +18,7 @@ export function checkOf(context: Context, argv: string[]) {
   const [only, ...more] = recognise(context, commands);
   if (only && more.length === 0) return { full, test: only.check, trust: { ...only.trust, nonzero: true } };
   const folder = relative(place.worktree, place.cwd) || '.';
-  const test = masked({ runner: basename(argv[0] ?? ''), folder, selection: [], filters: [argv.join('\0')] });
+  const test = wholeCommand(basename(argv[0] ?? ''), folder, argv);
   return { full, test, trust: { zero: true, nonzero: true } };
 }
 

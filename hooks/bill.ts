@@ -1,45 +1,77 @@
-// Reads what ended agents have used from their transcripts.
+// Reads what ended agents have used from their transcripts. Each request is billed once, however often this runs.
+import { statSync } from 'node:fs';
 import { clients } from '../clients/index.ts';
 import { agentOf } from '../ladder/agents.ts';
 import { beyond } from '../ladder/bill.ts';
+import type { Agent } from '../ladder/state.ts';
 import { hash } from '../ladder/text.ts';
 import type { Context } from '../ledger/context.ts';
 import { charges } from '../ledger/prices.ts';
 
-/** Bills each agent that is owed, and `also` one whose end has been reported again. Each request is billed once. */
-export async function bill({ ledger, table }: Context, also?: { agent: string; transcript?: string }): Promise<void> {
-  const due = (await ledger.read()).state.repo.agents.filter(({ owed, agent }) => owed || agent === also?.agent);
-  for (const known of due) {
-    const transcript = (known.agent === also?.agent && also.transcript) || known.transcript;
-    const requests = transcript ? clients[known.client].transcripts.usage(transcript, known) : undefined;
-    const total = await charges(table, requests ?? []);
-    await ledger.update(({ state, add }) => {
-      const {
-        task,
-        agent,
-        session,
-        role,
-        rung,
-        starts,
-        owed,
-        billed,
-        state: end,
-      } = agentOf(state.repo, known.agent) ?? known;
-      const models = beyond(total, billed);
-      if (!owed && models.length === 0) return;
-      // An agent that ended well has made a request, so finding none means that the transcript could not be read.
-      const unknown =
-        models.some(({ usd }) => usd === undefined) || (total.length === 0 && (end === 'done' || !requests));
-      add({
-        id: hash('cost', session, agent, starts, end, total),
-        kind: 'cost',
-        task,
-        agent,
-        role,
-        rung,
-        models,
-        unknown: unknown || undefined,
-      });
-    });
+/** How long after an agent's end its last lines may still be on their way to the disk. */
+const FLUSH_MS = 250;
+
+/** Bills each agent that is owed, and `also` one whose end has been reported again. */
+export async function bill(context: Context, also?: { agent: string; transcript?: string }): Promise<void> {
+  for (const agent of (await context.ledger.read()).state.repo.agents) {
+    if (agent.agent === also?.agent)
+      await billAgent(context, { ...agent, transcript: also.transcript ?? agent.transcript });
+    else if (agent.owed) await billAgent(context, agent);
   }
+}
+
+/** Also takes in what reached a transcript after its agent was billed. */
+export async function billInFull(context: Context): Promise<void> {
+  for (const agent of (await context.ledger.read()).state.repo.agents.filter(({ state }) => state !== 'live')) {
+    await flushed(agent);
+    if (agent.owed || requestsOf({ ...agent, from: agent.billedBytes ?? agent.from })?.length)
+      await billAgent(context, agent);
+  }
+}
+
+const requestsOf = (agent: Agent) =>
+  agent.transcript ? clients[agent.client].transcripts.usage(agent.transcript, agent) : undefined;
+
+async function flushed({ endedAt = 0, transcript }: Agent): Promise<void> {
+  const wait = Math.min(FLUSH_MS, endedAt + FLUSH_MS - Date.now());
+  if (transcript && wait > 0) await new Promise((wake) => setTimeout(wake, wait));
+}
+
+async function billAgent({ ledger, table }: Context, known: Agent): Promise<void> {
+  const read = () => ({
+    bytes: statSync(known.transcript ?? '', { throwIfNoEntry: false })?.size,
+    requests: requestsOf(known),
+  });
+  const first = read();
+  const { bytes, requests } = first.requests?.length ? first : await flushed(known).then(read);
+  const total = await charges(table, requests ?? []);
+  await ledger.update(({ state, add }) => {
+    const {
+      task,
+      agent,
+      session,
+      role,
+      rung,
+      starts,
+      owed,
+      billed,
+      state: end,
+    } = agentOf(state.repo, known.agent) ?? known;
+    const models = beyond(total, billed);
+    if (!owed && models.length === 0) return;
+    // An agent that ended well has made a request, so finding none means that the transcript could not be read.
+    const unknown =
+      models.some(({ usd }) => usd === undefined) || (total.length === 0 && (end === 'done' || !requests));
+    add({
+      id: hash('cost', session, agent, starts, end, total),
+      kind: 'cost',
+      task,
+      agent,
+      role,
+      rung,
+      models,
+      bytes,
+      unknown: unknown || undefined,
+    });
+  });
 }

@@ -4,7 +4,7 @@ import { clients } from '../clients/index.ts';
 import { introduction } from '../ladder/words.ts';
 import { damageNotice, stepOf, tableNotices, whichTask } from '../ledger/context.ts';
 import { closeRun } from '../ledger/liveness.ts';
-import { bill } from './bill.ts';
+import { bill, billInFull } from './bill.ts';
 import { type Hook, joined } from './hook.ts';
 import { news } from './news.ts';
 import { findAgent } from './spawn.ts';
@@ -37,7 +37,7 @@ export async function onHeard(hook: Hook, event: EventOf<'heard'>): Promise<Repl
 export async function onRest(hook: Hook, event: EventOf<'rest'>): Promise<Reply> {
   const { table, ledger } = hook;
   const { slots, runs, agents } = (await ledger.read()).state.repo;
-  if (slots.length + runs.length === 0 && agents.every(({ state, owed }) => state !== 'live' && !owed)) return {};
+  if (slots.length + runs.length + agents.length === 0) return {};
   await finishCommands(hook, event.session, []);
   await ledger.update((change) => {
     sweep(table, change, { idleSession: event.idle ? event.session : undefined });
@@ -49,7 +49,7 @@ export async function onRest(hook: Hook, event: EventOf<'rest'>): Promise<Reply>
       if (over) closeRun(change, run, 'UNKNOWN_RESULT');
     }
   });
-  await bill(hook);
+  await billInFull(hook);
   return {};
 }
 

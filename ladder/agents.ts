@@ -73,6 +73,7 @@ export function stopped(step: Step, stop: ReceiptOf<'stop'>): Effect {
     turn: stop.turn,
     rung: stop.rung ?? agent.rung,
     owed: true,
+    endedAt: step.now,
     reserve_usd: freed.reduce((sum, slot) => sum + (slot.reserve_usd ?? 0), agent.reserve_usd ?? 0),
   });
   if (stop.mismatch) task.mismatches++;
@@ -88,12 +89,20 @@ export function stopped(step: Step, stop: ReceiptOf<'stop'>): Effect {
   return effect;
 }
 
-export function billed({ state, task }: Step, { agent: id, role, rung, models, unknown }: ReceiptOf<'cost'>): void {
+export function billed(
+  { state, task }: Step,
+  { agent: id, role, rung, models, unknown, bytes }: ReceiptOf<'cost'>,
+): void {
   const agent = agentOf(state.repo, id);
   spend(task, role, rung, totalUsd(models));
   if (unknown) task.spend.unknown++;
   // An agent that was cut short frees what it reserved.
   if (unknown && (agent?.state === 'done' || models.length > 0)) task.spend.held += agent?.reserve_usd ?? 0;
   if (agent)
-    Object.assign(agent, { owed: false, reserve_usd: undefined, billed: addUp([...(agent.billed ?? []), ...models]) });
+    Object.assign(agent, {
+      owed: false,
+      billedBytes: bytes,
+      reserve_usd: undefined,
+      billed: addUp([...(agent.billed ?? []), ...models]),
+    });
 }

@@ -29,7 +29,7 @@ export const checkKey = (test?: TestCheck): string =>
 
 export function checkName(test?: TestCheck): string {
   if (!test) return 'review';
-  const part = test.selection.length + test.filters.length > 0 ? ' (a selection)' : '';
+  const part = test.selection.length > 0 || test.filters.some((it) => !it.startsWith('=')) ? ' (a selection)' : '';
   return `${test.runner}${test.folder === '.' ? '' : ` in ${test.folder}`}${part}`;
 }
 
@@ -40,6 +40,14 @@ export const showFindings = (findings: Finding[]): string =>
     findings.map((it) => clip(showFinding(it), 160)),
     3,
   );
+
+/** A command that is no known runner is a check of its own, covered only by the very same words. */
+export const wholeCommand = (runner: string, folder: string, argv: string[]): TestCheck => ({
+  runner,
+  folder,
+  selection: [],
+  filters: [`=${hash(argv)}`],
+});
 
 /** A command's arguments are not stored. Hashing each word keeps the shape of paths, which coverage needs. */
 export function masked(test: TestCheck): TestCheck {

@@ -58,6 +58,8 @@ export interface Agent extends ReceiptOf<'start'> {
   owed?: boolean;
   reserve_usd?: number;
   billed?: Charge[];
+  billedBytes?: number;
+  endedAt?: number;
 }
 
 export interface Worktree {

@@ -90,6 +90,8 @@ export const receiptSchema = z.discriminatedUnion('kind', [
     role,
     rung: maybeText,
     models: z.array(z.object({ model: text, tokens, usd: maybeNumber })),
+    /** How much of its transcript had been written. */
+    bytes: maybeNumber,
     /** Some of it has no price, or the transcript could not be read. */
     unknown: maybeFlag,
   }),

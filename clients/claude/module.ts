@@ -114,8 +114,8 @@ async function before(
 }
 
 /** Tells Rungs which agent a spawn has become, where no tool's result will. */
-const link = ($: Engine, call: string, agentId?: string) =>
-  ask($, {
+function link($: Engine, call: string, agentId?: string) {
+  return ask($, {
     ...base,
     hook_event_name: agentId ? 'PostToolUse' : 'PostToolUseFailure',
     tool_name: 'Agent',
@@ -123,6 +123,7 @@ const link = ($: Engine, call: string, agentId?: string) =>
     tool_response: { agentId },
     agent_id: agentId ?? 'none',
   });
+}
 
 const withContext = (result: Fields, context?: string): Fields =>
   context

@@ -76,7 +76,7 @@ test('every payload delivered twice counts once', async () => {
   const world = inMode('enforce');
   const { send, fail } = hooksOf(world);
   await fail({ each: (payload) => send(payload).then(() => send(payload)) });
-  expect((await world.receipts()).map(({ kind }) => kind)).toEqual(['spawn', 'link', 'start', 'stop', 'check']);
+  expect((await world.receipts()).map(({ kind }) => kind)).toEqual(['spawn', 'link', 'start', 'stop', 'cost', 'check']);
   expect(await world.status()).toMatchObject({ rung: 'R0', failures_at_rung: 1 });
 });
 

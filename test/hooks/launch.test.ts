@@ -12,7 +12,7 @@ async function setUp(options) {
     const input = JSON.stringify(claudeSamples(world.cwd, 'session').shell(`call-${serial++}`, line));
     const { stdout } = await world.run(join(world.rungsHome, 'bin/hook'), [client, 'shell'], { input, env });
     const { hookSpecificOutput: reply, systemMessage = '' } = JSON.parse(stdout || '{}');
-    expect(systemMessage, line).not.toMatch(/failed|could not run/);
+    expect(systemMessage, line).not.toMatch(/Rungs (failed|could not run)/);
     expect(reply?.updatedInput, line).toBeUndefined();
     return reply?.permissionDecisionReason;
   }

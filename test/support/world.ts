@@ -22,6 +22,7 @@ export function makeWorld({ files = {}, git = true, homeName = 'home' } = {}) {
     home,
     cwd,
     env,
+    defer: onTestFinished,
     rungsHome: join(home, '.rungs'),
     /** Paths are relative to the project; `~/` is the throwaway home. */
     write(all) {

@@ -28,7 +28,7 @@ export const claude = {
       '~/.claude/agents/code-reviewer.md': '---\nname: code-reviewer\ndescription: Reviews code\n---\nReview.\n',
     });
     const requests = [];
-    const url = await serve(respond(script, requests, background));
+    const url = await serve(world, respond(script, requests, background));
     const env = {
       PATH: `${PINNED}:${world.env.PATH}`,
       SHELL: '/bin/bash',

@@ -20,7 +20,7 @@ const client = (version, model) => ({
   /** Starts the mock, and returns the environment that points the client at it. */
   async mock(world, script, { config = '' } = {}) {
     const requests = [];
-    const url = await serve(respond(script, requests, version));
+    const url = await serve(world, respond(script, requests, version));
     const PATH = `${PINNED}:${world.env.PATH}`;
     world.write({
       // The agent's commands run in a login shell, which resets PATH.

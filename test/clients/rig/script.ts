@@ -3,10 +3,8 @@
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { onTestFinished } from 'vitest';
-import { ROOT } from '../../support/world.ts';
 
-export const PINNED = join(ROOT, 'test/clients/pinned/node_modules/.bin');
+export const PINNED = join(import.meta.dirname, '../pinned/node_modules/.bin');
 
 export const sh = (command, more = {}) => ({ kind: 'shell', command, ...more });
 export const spawn = (name, options = {}) => together({ name, ...options });
@@ -25,13 +23,13 @@ export const lastTag = (text, script) =>
   [...text.matchAll(/\[\[(\w+)\]\]/g)].findLast(([, name]) => name in script)?.[1];
 
 /** Serves on loopback until the test ends. `respond` gets the parsed request and the response. */
-export async function serve(respond) {
+export async function serve(world, respond) {
   const server = createServer(async (req, res) => {
     const raw = await text(req);
     await respond({ url: req.url, method: req.method, headers: req.headers, body: raw ? JSON.parse(raw) : {} }, res);
   });
   await new Promise((ready) => server.listen(0, '127.0.0.1', ready));
-  onTestFinished(() => {
+  world.defer(() => {
     server.closeAllConnections();
     server.close();
   });
