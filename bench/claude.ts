@@ -6,14 +6,14 @@ import { promisify } from 'node:util';
 import { packageRoot } from '../ledger/home.ts';
 import { type Lab, median, type Row } from './lab.ts';
 
-const [CALLS, SESSIONS] = [25, 7];
+const [CALLS, SESSIONS] = [25, 5];
 
 /** The part of the tests' rig that is used here. */
 interface Rig {
   claude: { mock(world: object, script: object): Promise<{ env: object; requests: { who?: string; at: number }[] }> };
   PINNED: string;
   sh(command: string): object;
-  spawn(name: string): object;
+  spawn(name: string, asked: object): object;
 }
 
 export async function claude(lab: Lab): Promise<Row[]> {
@@ -32,10 +32,12 @@ export async function claude(lab: Lab): Promise<Row[]> {
 
   async function session(HOME: string) {
     const steps = (step: object) => Array.from({ length: CALLS }, () => step);
+    // The client is slower to start an agent on a model other than its parent's, so every run does that.
+    const asked = HOME === homes.bare ? { model: 'sonnet', effort: 'medium' } : {};
     const closers: (() => void)[] = [];
     const world = { env: lab.env, write() {}, defer: (close: () => void) => closers.push(close) };
     const { env, requests } = await rig.claude.mock(world, {
-      main: [...steps(rig.sh('ls src')), ...steps(rig.spawn('w'))],
+      main: [...steps(rig.sh('ls src')), ...steps(rig.spawn('w', asked))],
       w: [],
     });
     const running = promisify(execFile)(join(rig.PINNED, 'claude'), ['-p', '[[main]]', '--model', 'opus'], {

@@ -86,6 +86,8 @@ export interface Reply {
   rewrite?: Choice;
   /** What it is to run on, rewritten or not. */
   runs?: Choice;
+  /** There will be nothing to tell the agent when it starts. */
+  unbriefed?: boolean;
   /** For the agent. */
   context?: string;
   /** For the person. */

@@ -34,14 +34,14 @@ export const firstLine = (path: string): Fields =>
 /** A transcript's requests by id. A streamed message is written several times, with more output each time. */
 export function requestsIn<T extends Usage & { id: string }>(
   path: string,
-  needle: string,
+  needle: RegExp,
   read: (line: Fields) => T | undefined,
   from = 0,
 ): Map<string, T> {
   const all = new Map<string, T>();
   for (const { lines } of chunksOf(path, from)) {
     for (const line of lines) {
-      const request = line.includes(needle) ? read(fields(parseJson(line))) : undefined;
+      const request = needle.test(line) ? read(fields(parseJson(line))) : undefined;
       if (request && request.tokens.output >= (all.get(request.id)?.tokens.output ?? 0)) all.set(request.id, request);
     }
   }

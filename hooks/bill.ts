@@ -23,7 +23,7 @@ export async function bill(context: Context, also?: { agent: string; transcript?
 /** Also takes in what reached a transcript after its agent was billed. */
 export async function billInFull(context: Context): Promise<void> {
   for (const agent of (await context.ledger.read()).state.repo.agents.filter(({ state }) => state !== 'live')) {
-    await flushed(agent);
+    if (untilFlushed(agent) > 0) await new Promise((wake) => setTimeout(wake, untilFlushed(agent) + 2));
     if (agent.owed || requestsOf({ ...agent, from: agent.billedBytes ?? agent.from })?.length)
       await billAgent(context, agent);
   }
@@ -32,18 +32,14 @@ export async function billInFull(context: Context): Promise<void> {
 const requestsOf = (agent: Agent) =>
   agent.transcript ? clients[agent.client].transcripts.usage(agent.transcript, agent) : undefined;
 
-async function flushed({ endedAt = 0, transcript }: Agent): Promise<void> {
-  const wait = Math.min(FLUSH_MS, endedAt + FLUSH_MS - Date.now());
-  if (transcript && wait > 0) await new Promise((wake) => setTimeout(wake, wait));
-}
+const untilFlushed = ({ endedAt = 0, transcript }: Agent) =>
+  transcript ? Math.min(FLUSH_MS, endedAt + FLUSH_MS - Date.now()) : 0;
 
 async function billAgent({ ledger, table }: Context, known: Agent): Promise<void> {
-  const read = () => ({
-    bytes: statSync(known.transcript ?? '', { throwIfNoEntry: false })?.size,
-    requests: requestsOf(known),
-  });
-  const first = read();
-  const { bytes, requests } = first.requests?.length ? first : await flushed(known).then(read);
+  const bytes = statSync(known.transcript ?? '', { throwIfNoEntry: false })?.size;
+  const requests = requestsOf(known);
+  // It stays owed, and a later hook bills it.
+  if (!requests?.length && untilFlushed(known) > 0) return;
   const total = await charges(table, requests ?? []);
   await ledger.update(({ state, add }) => {
     const {

@@ -76,6 +76,7 @@ export function gate(
   const told = news(hook, change, event, about.task);
   if (table.mode === 'warn') return { message: joined(told.message, message) };
   return {
+    unbriefed: role !== 'review' && step.task.ladder.failures.length === 0 && !step.task.ladder.stall,
     rewrite: action === 'rewrite' ? runs : undefined,
     runs,
     context: joined(told.context, said),

@@ -1,5 +1,6 @@
 // The same handlers in a process that lasts as long as its client, for the in-process module: a JSON line for each line.
 import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client, Reply } from '../clients/client.ts';
 import { fields, string } from '../clients/hook-protocol.ts';
 import { parseJson } from '../ladder/text.ts';
@@ -16,19 +17,27 @@ export interface Answer extends Omit<Reply, 'rest'> {
   programs?: string[];
 }
 
+const YIELD_MS = 50;
+
 export async function serve(client: Client): Promise<void> {
   const { env } = process;
   let late: string | undefined;
-  for await (const line of createInterface({ input: process.stdin })) {
-    const payload = fields(parseJson(line));
+  const lines = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
+  for (let line = await lines.next(); !line.done; ) {
+    const payload = fields(parseJson(line.value));
     const { rest, ...reply } = payload.hook_event_name
       ? await handle(client, payload, env)
       : await greet(string(payload.cwd));
     process.stdout.write(`${JSON.stringify({ ...reply, message: joined(late, reply.message) })}\n`);
+
+    const next = lines.next();
+    // The client needs the processor now, to send the request that it was holding.
+    if (rest) await Promise.race([next, sleep(YIELD_MS)]);
     late = await rest?.().then(
       () => undefined,
       (error) => failed(error).message,
     );
+    line = await next;
   }
 }
 

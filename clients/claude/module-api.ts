@@ -48,8 +48,10 @@ interface Spawn {
 type Hook<E, R> = ($: Engine, e: E, next: (e: E) => R) => R;
 
 export interface On {
-  (event: 'tool.call' | 'classic.PreToolUse', hook: Hook<ToolCall, Promise<Fields>>): void;
+  (event: 'tool.call', hook: Hook<ToolCall, Promise<Fields>>): void;
+  (event: 'classic.PreToolUse', matcher: Fields, hook: Hook<ToolCall, Promise<Fields>>): void;
   (event: 'agent.spawn', hook: Hook<Spawn, Promise<{ agentId?: string; deny?: string }>>): void;
-  (event: 'turn.step', hook: Hook<Step, AsyncGenerator<object, object>>): void;
+  (event: 'turn.step', matcher: Fields, hook: Hook<Step, AsyncGenerator<object, object>>): void;
   (event: `classic.${string}`, hook: Hook<Fields, Promise<Fields>>): void;
+  (event: `classic.${string}`, matcher: Fields, hook: Hook<Fields, Promise<Fields>>): void;
 }

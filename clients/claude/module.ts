@@ -17,7 +17,10 @@ let watchedCalls = 0;
 let skillCalls = 0;
 
 /** By agent id. The main loop's is ''. */
-const agents = new Map<string, { cwd?: unknown; type?: unknown; acting?: Choice; pin?: Choice; spawned?: boolean }>();
+const agents = new Map<
+  string,
+  { cwd?: unknown; type?: unknown; acting?: Choice; pin?: Choice; spawned?: boolean; fresh?: boolean }
+>();
 /** By tool call, from its decision until it ends. */
 const calls = new Map<string, { agent?: string; decided?: Answer }>();
 /** Spawns whose agent's id is not known yet. */
@@ -132,11 +135,18 @@ const withContext = (result: Fields, context?: string): Fields =>
 
 async function forward($: Engine, e: Fields, next: (e: Fields) => Promise<Fields>): Promise<Fields> {
   const agent = agentOf(e.agent_id as string | undefined);
-  if (e.hook_event_name === 'SubagentStart') Object.assign(agent, { cwd: e.cwd, type: e.agent_type });
+  if (e.hook_event_name === 'SubagentStart') Object.assign(agent, { cwd: e.cwd, type: e.agent_type, fresh: true });
   // The payload has the model that the client chose, not the one that was sent.
   const ran = agent.acting && { model: agent.acting.model, effort: { level: agent.acting.effort } };
-  const answer = await ask($, { ...e, ...ran, rungs_module: 'early' });
-  return withContext(await next(e), answer?.context);
+  const answer = ask($, { ...e, ...ran, rungs_module: 'early' });
+  // An agent's start waits for the answer only if that may hold a briefing.
+  const waiting = [...calls.values()].flatMap(({ decided }) => decided ?? []);
+  const unbriefed =
+    e.hook_event_name === 'SubagentStart' &&
+    starting.size > 0 &&
+    starting.size === waiting.length &&
+    waiting.every((it) => it.unbriefed);
+  return unbriefed ? next(e) : withContext(await answer.then(() => next(e)), (await answer)?.context);
 }
 
 async function begin($: Engine, e: Fields, next: (e: Fields) => Promise<Fields>): Promise<Fields> {
@@ -166,16 +176,17 @@ export function register(on: On): void {
   on('classic.SubagentStart', ($, e, next) => forward($, e, next));
   on('classic.SubagentStop', ($, e, next) => forward($, e, next));
   on('classic.StopFailure', ($, e, next) => forward($, e, next));
-  on('classic.PostToolUse', ($, e, next) =>
-    /^(Agent|Task|ReportFindings|TaskStop)$/.test(String(e.tool_name)) ? forward($, e, next) : next(e),
+  // Each event that reaches a module costs a millisecond, so the client is told which ones matter.
+  on('classic.PostToolUse', { tool_name: /^(Agent|Task|ReportFindings|TaskStop)$/ }, ($, e, next) =>
+    forward($, e, next),
   );
-  on('classic.PostToolUseFailure', ($, e, next) =>
-    /^(Agent|Task)$/.test(String(e.tool_name)) ? forward($, e, next) : next(e),
-  );
+  on('classic.PostToolUseFailure', { tool_name: /^(Agent|Task)$/ }, ($, e, next) => forward($, e, next));
 
   on('tool.call', async ($, e, next) => {
     // The tree that an agent started on is read before it can change anything.
-    if (e.agentId) await ask($, {});
+    const agent = agentOf(e.agentId);
+    if (agent.fresh) await ask($, {});
+    agent.fresh = false;
     const isWatched = typeof e.command === 'string' && watched.test(e.command);
     calls.set(e.tool_use_id, { agent: e.agentId });
     if (e.tool === 'Skill') skillCalls++;
@@ -190,9 +201,9 @@ export function register(on: On): void {
     }
   });
 
-  on('classic.PreToolUse', async ($, e, next) => {
+  on('classic.PreToolUse', { tool: /^(Agent|Task|SendMessage|SubagentHandback)$/ }, async ($, e, next) => {
     const call = calls.get(e.tool_use_id);
-    if (!call || !/^(Agent|Task|SendMessage|SubagentHandback)$/.test(e.tool)) return next(e);
+    if (!call) return next(e);
     const answer = await before($, call.agent, e.tool, e.tool_use_id, e);
     call.decided = answer ?? {};
     if (answer?.deny) return { deny: answer.deny };
@@ -220,10 +231,15 @@ export function register(on: On): void {
     return spawn.finally(() => starting.delete(spawn));
   });
 
-  on('turn.step', async function* ($, e, next) {
+  on('turn.step', { index: 0 }, async function* (_$, e, next) {
+    if (!e.agentId) agentOf().acting = { model: e.model, effort: e.effort };
+    return yield* next(e);
+  });
+
+  on('turn.step', { agentId: /./ }, async function* ($, e, next) {
     const agent = agentOf(e.agentId);
-    if (e.agentId && !agent.spawned) await Promise.allSettled(starting);
-    const refusal = e.agentId && !agent.spawned && agent.type && skillCalls > 0 ? await holdSkill($, e) : undefined;
+    if (!agent.spawned) await Promise.allSettled(starting);
+    const refusal = !agent.spawned && agent.type && skillCalls > 0 ? await holdSkill($, e) : undefined;
     if (refusal) {
       yield { kind: 'text', index: 0, text: refusal };
       return { turnId: e.turnId, index: e.index, answer: refusal, toolUses: [], stopReason: 'end_turn', usage: null };

@@ -86,14 +86,14 @@ export const transcripts: Transcripts = {
     if (!existsSync(path)) return undefined;
     const own = requestsIn(
       path,
-      '"usage":',
+      /"usage":/,
       (line) => ((line.agentId ?? agent) === agent ? requestIn(line) : undefined),
       from,
     );
     // A fork may repeat its parent's lines as its own.
     const parent =
       type === 'fork'
-        ? requestsIn(`${path.replace(/[/\\]subagents[/\\].*/, '')}.jsonl`, '"usage":', requestIn)
+        ? requestsIn(`${path.replace(/[/\\]subagents[/\\].*/, '')}.jsonl`, /"usage":/, requestIn)
         : undefined;
     return [...own.values()].filter(({ id }) => !parent?.has(id));
   },

@@ -23,20 +23,29 @@ export function tokensIn(usage: unknown): Tokens {
   };
 }
 
-export function requestIn(line: Fields): (Usage & { id: string; thread: unknown }) | undefined {
-  const { response_id: id, model, usage, thread_id: thread } = body(line);
-  return line.type === 'token_usage_record' && typeof id === 'string' && typeof model === 'string'
-    ? { id, model, thread, tokens: tokensIn(usage) }
-    : undefined;
+/** A thread's requests. */
+export function requestsOf(path: string, from?: number): (Usage & { id: string; thread: unknown })[] {
+  const compactions = new Map<unknown, string | undefined>();
+  let running: string | undefined;
+  const all = requestsIn(
+    path,
+    /"type":"(token_usage_record|turn_context|compacted)"/,
+    (line) => {
+      const { response_id: id, model, usage, thread_id: thread, compaction_response_id } = body(line);
+      if (line.type === 'turn_context') running = string(model);
+      if (line.type === 'compacted') compactions.set(compaction_response_id, running);
+      const isRequest = line.type === 'token_usage_record' && typeof id === 'string' && typeof model === 'string';
+      return isRequest ? { id, model, thread, tokens: tokensIn(usage) } : undefined;
+    },
+    from,
+  );
+  // Before a fork moves to another model, its history may be compacted on the old one, yet recorded under the new.
+  return [...all.values()].map((request) => ({ ...request, model: compactions.get(request.id) ?? request.model }));
 }
 
 export const transcripts: Transcripts = {
   usage: (transcript, { agent, from }) =>
-    existsSync(transcript)
-      ? [...requestsIn(transcript, '"token_usage_record"', requestIn, from).values()].filter(
-          ({ thread = agent }) => thread === agent,
-        )
-      : undefined,
+    existsSync(transcript) ? requestsOf(transcript, from).filter(({ thread = agent }) => thread === agent) : undefined,
 
   origin(transcript) {
     if (!transcript) return {};

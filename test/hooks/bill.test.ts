@@ -29,6 +29,7 @@ function setUp(table = '') {
     if (lines) world.write({ [join(world.home, `session/subagents/agent-${id}.jsonl`)]: asLines(lines) });
     for (const _ of [1, 2])
       await send({ ...sample.stop(id, 'Done.', { model: 'claude-sonnet-5-6', effort: 'medium' }), ...own });
+    await send(sample.session('Stop'));
     return reserved;
   }
   return { world, root, agent };
