@@ -52,6 +52,57 @@ roles:
   read:
     match: ['^(explore|plan|research|investigate)\b', '\b(explorer|planner|researcher)\b', "^claude code guide$"]
 
+# What a class buys: the starting rung and, for `rungs solve`, the failures before a climb and the checks. Without
+# `review`, there is one all the same unless every criterion has PASSED. `suite` is the project's own test command.
+classes:
+  trivial: { about: A short mechanical change, attempts: 1, checks: [criteria] }
+  simple: { about: A small change that its tests can judge, checks: [criteria] }
+  standard: { about: Ordinary work, checks: [criteria, review] }
+  critical: { about: "Work on auth, money, secrets, migrations or production data", start: R1, checks: [criteria, suite, review] }
+kinds:
+  inquiry: { about: A question to answer without changing anything }
+  task: { about: Something to build or change }
+  debug: { about: A fault to find and mend }
+
+# The words that a class is guessed from, in any inflection. With none of them, the classifier abstains.
+classifier:
+  critical: [auth, authn, authz, oauth, authenticate, authentication, authorize, authorization, login, password, credential,
+    secret, api key, encrypt, encryption, money, payment, billing, refund, invoice, migrate, migration, production data,
+    production database, prod data, prod db]
+  debug: [bug, debug, crash, panic, fail, failure, broken, regression, flaky, hang, leak, deadlock, segfault, exception]
+  trivial: [typo, spelling, misspell, rename, reword, reformat, format, whitespace, indentation, bump, lint]
+  short_words: 10 # a longer request is never trivial
+  questions: [what, why, how, where, which, who, explain, describe] # as its first word; or it ends in a question mark
+  requests: [can you, could you, would you, please, and fix, then fix, fix it] # these make it work after all
+  how_to: [how do, how can, how to] # and these do not
+
+# A command, as a list of its words, to ask when the classifier abstains.
+escalate_cmd: []
+escalate:
+  timeout_seconds: 30
+  max_kib: 64
+  max_text: 256
+  secret_names: key|token|secret|passw|credential|auth|cookie # variables that it never sees
+  secret_values:
+    - '\b(sk|pk|rk|gh[pousr]|github_pat|glpat|xox[a-z]|npm)[-_][\w-]{12,}'
+    - '\b(AKIA|ASIA)\w{16}\b|\bAIza[\w-]{30,}|\beyJ[\w-]+\.[\w-]+\.[\w-]+|\bbearer\s+\S{12,}'
+    - '-----BEGIN [A-Z ]*PRIVATE KEY[\s\S]*?(END [A-Z ]*KEY-----|$)'
+    - '(?<=://)[^\s/:@]+:[^\s/@]+(?=@)'
+    - '(?<=(key|token|secret|password)["'']?\s{0,3}[=:]\s{0,3})\S+'
+
+solve:
+  checks: [criteria, suite, review] # a ceiling: no class has a check that is not here
+  max_rounds: 20 # in one run
+  timeout_minutes: 30 # for each launch and each check
+  diff_chars: 200000 # of a change, in a reviewer's prompt
+  issue_chars: 20000
+  # The project's own test command, by a file that shows it.
+  suites: { package.json: npm test, Cargo.toml: cargo test, go.mod: go test ./..., pytest.ini: pytest, pyproject.toml: pytest }
+  copy: [node_modules, ".env*"] # git-ignored files that a throwaway worktree gets a copy of
+  # The wrappers that `rungs rescue` keeps when it runs a test command again.
+  launchers: [npx, npm exec, bunx, pnpm exec, pnpm, yarn run, yarn, python -m, python3 -m, py -m, uv run, poetry run,
+    pipenv run, pdm run, hatch run, bundle exec]
+
 # How a model's name finds its rung: regular expressions, in any letter case. A parent whose model does not match
 # `provider` is left alone.
 models:
@@ -103,7 +154,7 @@ guard:
   # Commands that an agent may run only through `rungs guard`.
   require: []
   # Variables that change with every call, and so do not make a run new. `*` stands for anything.
-  volatile: [_, SHLVL, PWD, OLDPWD, RUNGS_FAMILY, RUNGS_TASK, RUNGS_MODULE, RUNGS_QUIET, AI_AGENT, CLAUDE_PID, CLAUDE_EFFORT, CLAUDE_CODE_SESSION_*,
+  volatile: [_, SHLVL, PWD, OLDPWD, RUNGS_FAMILY, RUNGS_TASK, RUNGS_LAUNCH, RUNGS_MODULE, RUNGS_QUIET, AI_AGENT, CLAUDE_PID, CLAUDE_EFFORT, CLAUDE_CODE_SESSION_*,
     CODEX_THREAD_ID, CODEX_SESSION_ID, CODEX_TOOL_CALL_ID, TRACEPARENT, TMUX_PANE, WINDOWID, "*TERM_SESSION_ID", SSH_TTY,
     SSH_CLIENT, SSH_CONNECTION, GPG_TTY]
   # Paths that are never input to a run, tracked or not.

@@ -12,6 +12,7 @@ const BUILD_ID = 'BUILD-ID-HERE';
 
 /** Rarely needed and large. As files of their own, they cost the other runs nothing. */
 const APART = {
+  escalate: 'solve/escalate.ts',
   compile: 'ladder/compile.ts',
   receipt: 'ledger/receipt.ts',
   verdict: 'ladder/verdict.ts',

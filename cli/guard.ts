@@ -43,11 +43,12 @@ export function tell({ final, effect, message }: Guarded): void {
   if (effect.move) note(moveLine(task, effect.move));
 }
 
-export function exitCodeOf({ final: { execution, reason, result, exit, test } }: Guarded): number {
+export function exitCodeOf({ final }: Guarded): number {
+  const { execution, reason, result, exit, test } = final;
   if (result === 'green' || result === 'ACCEPT') return 0;
   if (reason === 'MISSING_PROGRAM' || reason === 'SIGNAL') return exit ?? 3;
   if (execution === 'NOT_STARTED') return 2;
-  if (!test) return result ? 1 : 3;
+  if (!test) return result && (final.findings?.length || final.gap) ? 1 : 3;
   return exit || (result ? 1 : 3);
 }
 

@@ -98,6 +98,48 @@ onTask('verify <file>', 'run a YAML list of acceptance criteria through the guar
   .option('--json', 'as JSON')
   .action(async (file, options) => (await import('./verify.ts')).verifyCommand(file, options));
 
+const launching = (usage: string, description: string, client: string) =>
+  onTask(usage, description)
+    .addOption(choosing(new Option('--client <name>', client), CLIENTS))
+    .option('--timeout <time>', 'for each launch and each check (default: 30m)', parse.duration);
+
+launching(
+  'review',
+  "have the task's change reviewed, one rung above its author",
+  "the reviewer (default: not the author's)",
+)
+  .option('--base <ref>', 'where the change begins (default: where the branch left the default branch)')
+  .option('--budget <usd>', "what it reserves (default: its rung's review_usd)", parse.usd)
+  .option('--repeat <reason>', 'review a tree once more', parse.reason)
+  .option('--json', 'as JSON')
+  .action(async (options) => (await import('./review.ts')).reviewCommand(options));
+
+launching(
+  'rescue [goal]',
+  "send one fresh, briefed writer on the task's rung, then run the failing checks",
+  "the writer (default: not the last one's)",
+).action(async (goal, options) => (await import('./rescue.ts')).rescueCommand(goal, options));
+
+launching(
+  'solve [goal]',
+  'write, verify, review and climb, until it passes or needs a person',
+  'the writer (default: the first one installed)',
+)
+  .option('--criteria <file>', "acceptance criteria, as for verify (default: the project's tests)")
+  .option('--class <name>', 'trivial, simple, standard or critical; inquiry, task or debug (default: a guess)')
+  .addOption(
+    choosing(new Option('--isolate <where>', 'work in a throwaway worktree, and leave a branch or a patch'), [
+      'worktree',
+      'none',
+    ]),
+  )
+  .option('--issue <ref>', 'take the goal from a GitHub issue, through gh')
+  .option('--deliver', 'open a pull request, through gh')
+  .option('-y, --yes', 'deliver without asking')
+  .option('--dry-run', 'show the plan, and launch nothing')
+  .option('--json', 'the report as JSON')
+  .action(async (goal, options) => (await import('./solve.ts')).solveCommand(goal, options));
+
 onTask('claim-fix', 'say that this tree should fix the task, so that the next check counts').action(async (options) =>
   (await import('./findings.ts')).claimFix(options),
 );

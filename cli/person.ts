@@ -14,7 +14,7 @@ export function requirePerson(command: string): void {
 
 /** Anything but a yes is a no, the end of input included. */
 export function confirm(question: string): Promise<boolean> {
-  const terminal = createInterface({ input: process.stdin, output: process.stdout });
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
   return new Promise((resolve) => {
     terminal.once('close', () => resolve(false));
     terminal.question(`${question} [y/N] `, (answer) => {

@@ -32,6 +32,8 @@ export interface SpawnCall extends Pick<Spawn, 'asked' | 'canRewrite' | 'canAsk'
   name?: string;
   /** Whatever can be read of the request. */
   prompt: string;
+  /** Its few words about itself. */
+  description: string;
   tags: Tags;
   parent: Choice;
   fork?: boolean;
@@ -78,6 +80,8 @@ export type EventOf<K extends Event['kind']> = Extract<Event, { kind: K }>;
 export interface Usage {
   model: string;
   tokens: Tokens;
+  /** If the client has reported it. */
+  usd?: number;
 }
 
 export interface Reply {
@@ -115,6 +119,29 @@ export interface Client {
   /** What a spawn would run on if it were left alone. */
   resolve(spawn: EventOf<'spawn'>, table: Table, env: Env): Promise<Pick<Spawn, 'implied' | 'pinned'>>;
   transcripts: Transcripts;
+  headless(): Promise<Headless>;
+}
+
+/** Running the client with nobody at the keyboard. The prompt goes to its standard input. */
+export interface Headless {
+  argv(terms: {
+    model: string;
+    effort: string;
+    writes: boolean;
+    schema?: { value: object; file: string };
+    budget?: number;
+  }): string[];
+  /** Variables to take out of its environment. */
+  unset: string[];
+  read(stdout: string, env: Env): Ran;
+}
+
+export interface Ran {
+  /** Its last words, or the error. */
+  said: string;
+  usage?: Usage[];
+  /** Only FAILED says anything about the work. */
+  error?: 'QUOTA' | 'AUTH' | 'API_ERROR' | 'CLIENT_ERROR' | 'FAILED';
 }
 
 /** What a client's transcripts add to its hooks. Their format is internal, so every answer may be "unknown". */

@@ -14,6 +14,7 @@ export const markerIn = (env: Env): string | undefined =>
 
 /** The sub-agent whose shell this is, where its client says. */
 export const agentIn = (env: Env): string | undefined =>
+  env.RUNGS_LAUNCH ||
   Object.values(clients)
     .map(({ agentVariable }) => agentVariable && env[agentVariable])
     .find(Boolean);

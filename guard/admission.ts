@@ -3,13 +3,14 @@ import { agentIn } from '../clients/index.ts';
 import { type Admission, admit, type Candidate, resultLine } from '../ladder/reruns.ts';
 import { rungFor } from '../ladder/standing.ts';
 import type { Effect, Run, Step } from '../ladder/state.ts';
+import type { TaskRef } from '../ladder/task.ts';
 import { askThePerson, grantFacts } from '../ladder/words.ts';
 import { type Context, stepOf, whichTask } from '../ledger/context.ts';
 import { BEAT_MS, lastBeat, reconcile, thisProcess } from '../ledger/liveness.ts';
 import type { Draft } from '../ledger/receipt.ts';
 
 export type Facts = Omit<Draft<'run'>, 'kind' | 'task' | 'id' | 'repeat'>;
-export type Terms = Pick<Candidate, 'repeat' | 'reason' | 'reuse'> & { task?: string; budget?: number };
+export type Terms = Pick<Candidate, 'repeat' | 'reason' | 'reuse'> & { task?: string; ref?: TaskRef; budget?: number };
 
 export interface Guarded {
   final: Draft<'check'>;
@@ -25,7 +26,7 @@ export async function enter(context: Context, id: string, facts: Facts, terms: T
   for (;;) {
     const outcome = await ledger.update((change): Draft<'run'> | Guarded | undefined => {
       reconcile(change);
-      const ref = whichTask(context, change, { flag: terms.task, agent: agentIn(env), isCheck: true });
+      const ref = terms.ref ?? whichTask(context, change, { flag: terms.task, agent: agentIn(env), isCheck: true });
       const step = stepOf(context, change, ref.task);
       const rung = facts.test ? undefined : table.rungs[rungFor(table, step.task, 'review')];
       const reserve_usd = rung && (terms.budget ?? rung.review_usd);
@@ -66,15 +67,18 @@ export async function enter(context: Context, id: string, facts: Facts, terms: T
   }
 }
 
-type Refused = Pick<Draft<'check'>, 'reason' | 'earlier' | 'result' | 'exit' | 'needs' | 'log'> & { message: string };
+type Refused = Pick<
+  Draft<'check'>,
+  'reason' | 'earlier' | 'result' | 'exit' | 'needs' | 'log' | 'findings' | 'partial' | 'gap'
+> & { message: string };
 
 function refuse({ rungs }: Context, step: Step, admission: Exclude<Admission, { kind: 'run' }>): Refused {
   const reason = 'BUDGET_EXHAUSTED';
   switch (admission.kind) {
     case 'reuse': {
-      const { id, result, exit, log } = admission.earlier;
+      const { id, result, exit, log, findings, partial, gap } = admission.earlier;
       const message = `An identical run has finished. ${resultLine(admission.earlier, step.now)}`;
-      return { reason: 'REUSED', earlier: id, result, exit, log, message };
+      return { reason: 'REUSED', earlier: id, result, exit, log, findings, partial, gap, message };
     }
     case 'identical': {
       const { earlier, mayRepeat } = admission;

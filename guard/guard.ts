@@ -24,16 +24,25 @@ export interface Request
   argv: string[];
   review?: boolean;
   junit?: string;
+  reviewer?: Reviewer;
 }
 
-type Reading = Pick<Draft<'check'>, 'execution' | 'exit' | 'changed'> & Outcome & { report?: string; message?: string };
+/** A review whose verdict is not simply its output. */
+export interface Reviewer extends Pick<Launch, 'env' | 'input' | 'onStdout'> {
+  /** What it is asked about. Only a review of the same thing is identical. */
+  subject: unknown;
+  read(): Promise<Omit<Reading, 'execution'>>;
+}
+
+type Reading = Pick<Draft<'check'>, 'execution' | 'exit' | 'changed' | 'models'> &
+  Outcome & { report?: string; message?: string };
 
 const MAX_CHANGED_FILES = 20;
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export async function guard(context: Context, request: Request): Promise<Guarded> {
   const { table, place, env, ledger } = context;
-  const { argv, review, label, criterion, show, timeoutMs } = request;
+  const { argv, review, reviewer, label, criterion, show, timeoutMs } = request;
   const junit = request.junit && resolve(place.cwd, request.junit);
   const ignore = junit ? `${table.guard.ignore}|^${literally(relative(place.worktree, junit))}$` : table.guard.ignore;
   const fingerprint = (before?: Tree) =>
@@ -55,7 +64,11 @@ export async function guard(context: Context, request: Request): Promise<Guarded
       label,
       criterion,
     },
-    ...{ tree: tree?.id, identity: tree && identityOf(context, argv, tree, [review, junit]), log: log.path },
+    ...{
+      tree: tree?.id,
+      identity: tree && identityOf(context, argv, tree, [review, junit, reviewer?.subject]),
+      log: log.path,
+    },
     full: request.full || full || undefined,
     test: review ? undefined : test,
   };
@@ -72,7 +85,15 @@ export async function guard(context: Context, request: Request): Promise<Guarded
   const hold = () => {};
   for (const signal of SIGNALS) process.on(signal, hold);
   try {
-    const ending = await runProcess({ argv, cwd: place.cwd, env: withSandboxRepair(env), log, show, timeoutMs });
+    const ending = await runProcess({
+      argv,
+      cwd: place.cwd,
+      env: withSandboxRepair(env),
+      log,
+      show,
+      timeoutMs,
+      ...reviewer,
+    });
     const after = ending.kind === 'exited' && tree ? fingerprint(tree) : undefined;
     const output = log.close();
     let reading: Reading;
@@ -81,7 +102,7 @@ export async function guard(context: Context, request: Request): Promise<Guarded
       reading = {
         execution: 'COMPLETED',
         exit: ending.code,
-        ...(await import('../ladder/verdict.ts')).readVerdict(output),
+        ...(await (reviewer?.read() ?? import('../ladder/verdict.ts').then(({ readVerdict }) => readVerdict(output)))),
       };
     else {
       const fromFile = newReport ? newReport() : undefined;

@@ -2,6 +2,7 @@
 import { type Criterion, readCriteria } from '../ladder/criteria.ts';
 import { showFindings } from '../ladder/findings.ts';
 import { Refusal } from '../ladder/refusal.ts';
+import { ONLY_WAIVED } from '../ladder/tests.ts';
 import type { Context } from '../ledger/context.ts';
 import { codeOf, readText } from '../ledger/files.ts';
 import { commandOf } from '../shell/commands.ts';
@@ -29,7 +30,11 @@ export function loadCriteria(file: string): Criterion[] {
 }
 
 /** `runs` has one entry for each distinct command. An interruption ends them all. */
-export async function verify(context: Context, criteria: Criterion[], terms: Pick<Request, 'task' | 'timeoutMs'>) {
+export async function verify(
+  context: Context,
+  criteria: Criterion[],
+  terms: Pick<Request, 'task' | 'ref' | 'timeoutMs'>,
+) {
   const plans = criteria.map((criterion) => ({ criterion, argv: argvOf(context, criterion.verify) }));
   const runs = new Map<string, Guarded>();
   const results: Verified[] = [];
@@ -60,7 +65,7 @@ export async function verify(context: Context, criteria: Criterion[], terms: Pic
 }
 
 /** The command's words, or why it may not run. */
-function argvOf(context: Context, line: Criterion['verify']): string[] | string {
+export function argvOf(context: Context, line: Criterion['verify']): string[] | string {
   if (!line) return 'it has no verify command';
   const argv = plainWords(line);
   if (!argv) return 'verify must be one plain command: no pipe, list, redirect, variable, substitution or bare glob';
@@ -80,10 +85,11 @@ const CAUSES: Record<string, string> = {
   UNKNOWN_RESULT: 'its result could not be read',
 };
 
-function judge({ final, message }: Guarded): Pick<Verified, 'status' | 'reason' | 'log'> {
+function judge({ final, message, effect }: Guarded): Pick<Verified, 'status' | 'reason' | 'log'> {
   const { result, reason, exit, findings, log } = final;
   const reused = reason === 'REUSED' ? ', in an earlier run of this tree' : '';
   if (result === 'green') return { status: 'PASSED', reason: `green${reused}`, log };
+  if (effect.note === ONLY_WAIVED) return { status: 'UNVERIFIED', reason: ONLY_WAIVED, log };
   if (result === 'red' || (reason === 'INPUT_CHANGED' && exit)) {
     return {
       status: 'FAILED',

@@ -11,8 +11,8 @@ import { hash } from '../ladder/text.ts';
 import type { Outcome } from '../ladder/verdict.ts';
 import { stepOf, whichTask } from '../ledger/context.ts';
 import type { Change } from '../ledger/ledger.ts';
-import { readLog, saveLog } from '../ledger/logs.ts';
-import { readNote } from '../ledger/notes.ts';
+import { saveLog } from '../ledger/logs.ts';
+import { accountsOf } from '../ledger/notes.ts';
 import { bill } from './bill.ts';
 import { type Hook, joined, sessionOf, treeOf } from './hook.ts';
 import { news } from './news.ts';
@@ -92,10 +92,7 @@ function brief(hook: Hook, change: Change, role: Role, keys: string[]): string |
     ...keys.map((key) => {
       const { task } = stepOf(hook, change, key);
       if (role === 'review') return reviewerBriefing(shared, task);
-      return briefing(shared, task, ({ log, said }) => ({
-        reported: log && readNote(log)?.report,
-        said: said && readLog(said, max_chars),
-      }));
+      return briefing(shared, task, accountsOf);
     }),
   );
   return (

@@ -60,7 +60,7 @@ export async function onShell(hook: Hook, event: EventOf<'shell'>): Promise<Repl
   );
 
   const [check] = plainChecks(hook, event, commands);
-  if (!check || check.shared) return { message };
+  if (!check || check.shared || hook.env.RUNGS_LAUNCH) return { message };
   const tree = await treeOf(hook);
   return hook.ledger.update((change) => {
     sweep(table, change);

@@ -30,7 +30,10 @@ export function gate(
   const { table, voice } = hook;
   const { state } = change;
   const id = hash('spawn', event.session, event.call);
-  const spawn = { ...proposal, depth: event.agent ? (agentOf(state.repo, event.agent)?.depth ?? 1) + 1 : 1 };
+  const spawn = {
+    ...proposal,
+    depth: event.agent || hook.env.RUNGS_LAUNCH ? (agentOf(state.repo, event.agent)?.depth ?? 1) + 1 : 1,
+  };
   function weigh() {
     // A call that is delivered again must not compete with its own slot.
     const repo = { ...state.repo, slots: state.repo.slots.filter((slot) => slot.id !== id) };

@@ -28,7 +28,8 @@ export async function handle(client: Client, payload: unknown, env: Env, moment?
   let event: Event | undefined;
   try {
     event = client.read(payload, env);
-    if (!event) return {};
+    // A client that Rungs has launched is told all it needs, and its work is checked when it ends.
+    if (!event || (env.RUNGS_LAUNCH && (event.kind === 'ran' || event.kind === 'session-start'))) return {};
     const context = await openContext(event.cwd, env);
     const hook: Hook = { ...context, client, voice: { ...client.voice(event), rungs: context.rungs } };
     const handler = handlers[event.kind] as (hook: Hook, event: Event) => Promise<Reply>;

@@ -9,7 +9,7 @@ import { type Hook, joined } from './hook.ts';
  * not hear, such as a sub-agent's stop, and then waits for the next one that it does.
  */
 export function news(hook: Hook, change: Change, event: Common, own?: string): Reply {
-  if (event.agent) return {};
+  if (event.agent || hook.env.RUNGS_LAUNCH) return {};
   const agents = change.state.repo.agents.filter(({ session }) => session === event.session);
   const keys = new Set([...(own ? [own] : []), ...agents.map(({ task }) => task)]);
   const moves = [...keys].flatMap((key) => {

@@ -1,5 +1,6 @@
 // Before a spawn: decide, and take the slot in the same locked step.
 import type { EventOf, Passage, Reply } from '../clients/client.ts';
+import { classReceipt } from '../ladder/classes.ts';
 import { mentionsIn } from '../ladder/findings.ts';
 import { roleOf } from '../ladder/models.ts';
 import type { Agent, Repo } from '../ladder/state.ts';
@@ -7,6 +8,7 @@ import type { ClientName, Door } from '../ladder/table.ts';
 import { splitName } from '../ladder/tags.ts';
 import { stepOf, whichTask } from '../ledger/context.ts';
 import { beginTurn } from './agent.ts';
+import { classOfSpawn } from './classes.ts';
 import { gate, type Proposal } from './gate.ts';
 import { type Hook, joined, treeOf } from './hook.ts';
 import { linkAgents } from './sweep.ts';
@@ -22,9 +24,12 @@ export async function onSpawn(hook: Hook, event: EventOf<'spawn'>): Promise<Repl
     door: 'agent',
     fork: event.fork,
   };
-  return ledger.update((change) => {
+  const { found, problem } = role === 'write' && !env.RUNGS_LAUNCH ? await classOfSpawn(hook, event) : {};
+  const reply = await ledger.update((change) => {
     if (event.agent) linkAgents(change);
     const ref = whichTask(hook, change, { tag: tags.task, agent: event.agent, isCheck: role === 'review' });
+    const receipt = found && classReceipt(stepOf(hook, change, ref.task), found);
+    if (receipt) change.add({ ...receipt, ...ref });
     const mentions = mentionsIn(prompt, stepOf(hook, change, ref.task).task, table);
     return gate(hook, change, event, spawn, {
       ...ref,
@@ -33,6 +38,7 @@ export async function onSpawn(hook: Hook, event: EventOf<'spawn'>): Promise<Repl
       mentions: mentions.length > 0 ? mentions : undefined,
     });
   });
+  return { ...reply, message: joined(problem, reply.message) };
 }
 
 /** A finished agent that is given more work keeps its model, and starts a new attempt. */

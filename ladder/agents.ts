@@ -22,8 +22,8 @@ export function spawned({ state: { repo }, task }: Step, receipt: ReceiptOf<'spa
   if (enforced && slot.action === 'deny') return;
   const revived = slot.door === 'revive' && agentOf(repo, slot.resumes);
   if (revived) revived.ran = slot.implied;
-  // Through the other doors Rungs does not see an agent start or end.
-  if (slot.door !== 'agent' && slot.door !== 'resume' && slot.door !== 'skill') return;
+  // Through these doors Rungs sees no agent start or end. A launched review is counted by its guarded run.
+  if (['shell', 'workflow', 'revive'].includes(slot.door) || (slot.door === 'launch' && slot.role === 'review')) return;
   if (slot.role === 'review') task.launches++;
   repo.slots.push({ ...slot, agent: slot.resumes });
 }

@@ -35,24 +35,24 @@ export function writerEnded(step: Step, agent: Agent, stop: ReceiptOf<'stop'>): 
   worktree.attempt ??= { begun: state.repo.seq, from: agent.tree?.code, authors: [] };
   const { attempt } = worktree;
   attempt.to = stop.tree ?? attempt.to;
-  if (stop.outcome === 'done' && changed(agent.tree?.code, stop.tree?.code)) {
-    const author = { task: agent.task, rung: stop.rung, log: stop.log };
+  if (stop.outcome === 'done' && (stop.launched || changed(agent.tree?.code, stop.tree?.code))) {
+    const author = { task: agent.task, client: agent.client, rung: stop.rung, log: stop.log, launched: stop.launched };
     attempt.authors = [...attempt.authors.filter(({ task }) => task !== agent.task), author];
   }
   if (state.repo.agents.some((it) => it.state === 'live' && it.role === 'write' && it.worktree === agent.worktree))
     return {};
 
   worktree.attempt = undefined;
-  if (!changed(attempt.from, attempt.to?.code)) return {};
+  if (!changed(attempt.from, attempt.to?.code) && !attempt.authors.some(({ launched }) => launched)) return {};
   const tree = attempt.to?.id;
   let effect: Effect = {};
-  for (const { task: key, rung, log } of attempt.authors) {
+  for (const { task: key, client, rung, log } of attempt.authors) {
     const task = key === step.task.key ? step.task : taskAt(state, table, key, now);
     state.tasks.set(key, task);
     const ownRun = tree && attempt.lastRun?.tree === tree && attempt.lastRun.task === key ? attempt.lastRun : undefined;
     effect = makeClaim(
       { ...step, task },
-      { worktree: agent.worktree, tree, begun: attempt.begun, rung, log },
+      { worktree: agent.worktree, tree, begun: attempt.begun, client, rung, log },
       agent.branch,
       ownRun,
     );

@@ -5,6 +5,9 @@ import { nextWritingRung, rungName } from './models.ts';
 import { type Effect, type Failure, freshLadder, keepLatest, type Move, type OpenFinding, type Step } from './state.ts';
 import { clip, plural, similarity } from './text.ts';
 
+export const attemptsOf = ({ table, task }: Step): number =>
+  Math.min(table.failures_per_rung, task.class?.attempts ?? Infinity);
+
 /** Counts one failure. `earlier` is what the check last failed on. */
 export function fail(step: Step, failure: Omit<Failure, 'rung'>, earlier: Finding[]): Effect {
   const { table, task } = step;
@@ -35,7 +38,8 @@ export function fail(step: Step, failure: Omit<Failure, 'rung'>, earlier: Findin
   if (!findings.some(counts)) return { class: 'NOT_COUNTED', note: 'these tests were red before the work began' };
 
   ladder.rounds++;
-  const repeated = open.filter(({ streak }) => streak >= table.failures_per_rung);
+  const attempts = attemptsOf(step);
+  const repeated = open.filter(({ streak }) => streak >= attempts);
   if (repeated.length === 0 && ladder.rounds < table.max_failed_rounds) return { class: 'FAIL' };
   if ((repeated.length > 0 ? repeated : findings).every(isOld)) ladder.baselineClimbs++;
   const move =
@@ -43,7 +47,7 @@ export function fail(step: Step, failure: Omit<Failure, 'rung'>, earlier: Findin
       ? climb(
           step,
           'repeat',
-          `${checkName(test)} failed ${plural(table.failures_per_rung, 'time')} in a row on ${showFindings(repeated)}`,
+          `${checkName(test)} failed ${plural(attempts, 'time')} in a row on ${showFindings(repeated)}`,
         )
       : climb(step, 'rounds', `${plural(ladder.rounds, 'attempt')} failed, the last on ${showFindings(findings)}`);
   return { class: 'FAIL', move };

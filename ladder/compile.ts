@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { plainKey } from './lenient.ts';
-import { familyOf, modelOn } from './models.ts';
+import { familyOf, modelOn, rungIndex } from './models.ts';
 import { type Table, tableSchema } from './schema.ts';
 import { CLIENTS, ROLES } from './table.ts';
 import { isMap } from './text.ts';
@@ -47,6 +47,11 @@ const coherentTable = z.pipe(
 
 function* faults(table: Table): Generator<[path: string[], message: string]> {
   if (table.rungs.every((rung) => rung.review_only)) yield [['rungs'], 'needs at least one rung that writes'];
+  for (const [name, { start }] of Object.entries(table.classes)) {
+    if (start && table.rungs[rungIndex(table, start)]?.review_only !== false) {
+      yield [['classes', name, 'start'], `is ${start}, which is not a rung that writes. Name one, or set it to null`];
+    }
+  }
   for (const role of ROLES) {
     for (const name of Object.keys(table.roles[role].rungs)) {
       if (table.rungs.some((rung) => plainKey(rung.name) === plainKey(name))) continue;

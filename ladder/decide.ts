@@ -26,6 +26,8 @@ export interface Spawn {
   pinned?: Choice;
   /** It runs on its parent's model, whatever is asked. */
   fork?: boolean;
+  /** What a review reserves, if not its rung's sum. */
+  budget?: number;
   canRewrite: boolean;
   canAsk: boolean;
 }
@@ -80,7 +82,7 @@ export function decide(step: Step, spawn: Spawn): Decision {
   if (live >= max_live_agents)
     return end('deny', `${live} agents are live, and max_live_agents is ${max_live_agents}.`, { rule: 'live-cap' });
 
-  const reserve_usd = role === 'review' ? table.rungs[rung]?.review_usd : undefined;
+  const reserve_usd = role === 'review' ? (spawn.budget ?? table.rungs[rung]?.review_usd) : undefined;
   const needs = needsOf(step, role, grant, reserve_usd);
   const wanted = needs && `It needs a grant for ${[needs.rung, ...needs.limits].filter(Boolean).join(' and ')}`;
   if (needs && !spawn.canAsk)

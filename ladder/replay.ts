@@ -2,6 +2,7 @@
 import type { Receipt, ReceiptOf } from '../ledger/receipt.ts';
 import { billed, linked, spawned, started, stopped } from './agents.ts';
 import { makeClaim } from './claims.ts';
+import { classed } from './classes.ts';
 import { close } from './climb.ts';
 import { has, sameFinding, showFinding } from './findings.ts';
 import { lowestRung, rungIndex } from './models.ts';
@@ -61,6 +62,8 @@ function dispatch(step: Step, receipt: Receipt): Effect | void {
       return runStarted(step, receipt);
     case 'check':
       return runEnded(step, receipt);
+    case 'class':
+      return classed(step, receipt);
     case 'waive':
       return waive(step, receipt);
     case 'grant':
@@ -96,7 +99,14 @@ function grant({ state, table, task, now }: Step, { rung, limits }: ReceiptOf<'g
 function reset({ state, table, task }: Step, { to }: ReceiptOf<'reset'>): void {
   task.start = lowestRung(table);
   task.ladder = { ...freshLadder(Math.max(task.start, rungIndex(table, to))), climbedSeq: state.repo.seq };
-  Object.assign(task, { launches: 0, blocked: [], accepted: undefined, waiting: undefined, news: undefined });
+  Object.assign(task, {
+    class: undefined,
+    launches: 0,
+    blocked: [],
+    accepted: undefined,
+    waiting: undefined,
+    news: undefined,
+  });
   for (const { from } of task.grants) {
     delete from.max_rung_climbs;
     delete from.max_review_launches;

@@ -96,7 +96,9 @@ export function remember(repo: Repo, check: ReceiptOf<'check'>, run: Run | undef
     repeats,
     seq: run?.seq ?? repo.seq,
     check: hash(checkKey(test)),
-    findings: showFindings(findings),
+    findings: findings.slice(0, 3),
+    partial: check.partial || findings.length > 3 || undefined,
+    gap: check.gap,
   };
   // A result that has since been contradicted on the same tree must not be reused.
   repo.results = keepLatest(
@@ -107,5 +109,5 @@ export function remember(repo: Repo, check: ReceiptOf<'check'>, run: Run | undef
   );
 }
 
-export const resultLine = ({ at, result, findings, log, id }: Result, now: number): string =>
-  `The result, ${ago(at, now)}, was ${result}${findings && ` on ${findings}`} (receipt ${id}).${log ? ` Its output is in ${log}` : ''}`;
+export const resultLine = ({ at, result, findings, partial, log, id }: Result, now: number): string =>
+  `The result, ${ago(at, now)}, was ${result}${findings.length > 0 ? ` on ${showFindings(findings)}${partial ? ' and more' : ''}` : ''} (receipt ${id}).${log ? ` Its output is in ${log}` : ''}`;

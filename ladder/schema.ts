@@ -65,6 +65,11 @@ const models = () =>
     default_effort: z.optional(word()),
   });
 
+const phrases = list(word());
+const checks = list(choice(['criteria', 'suite', 'review']));
+const about = section({ about: text() });
+const profile = section({ about: text(), start: z.optional(text()), attempts: z.optional(count(1)), checks });
+
 const price = section({
   input: amount(),
   output: amount(),
@@ -98,6 +103,35 @@ export const tableSchema = section({
   roles: section({ write: role(), review: role(), read: role() }),
   models: section(perClient(models)),
   efforts: list(word()),
+  classes: section({ trivial: profile, simple: profile, standard: profile, critical: profile }),
+  kinds: section({ inquiry: about, task: about, debug: about }),
+  classifier: section({
+    critical: phrases,
+    debug: phrases,
+    trivial: phrases,
+    short_words: count(),
+    questions: phrases,
+    requests: phrases,
+    how_to: phrases,
+  }),
+  escalate_cmd: list(text()),
+  escalate: section({
+    timeout_seconds: amount(0.1),
+    max_kib: amount(1),
+    max_text: count(1),
+    secret_names: pattern(),
+    secret_values: list(pattern()),
+  }),
+  solve: section({
+    checks,
+    max_rounds: count(1),
+    timeout_minutes: amount(0.01),
+    diff_chars: count(1),
+    issue_chars: count(1),
+    suites: named(text()),
+    copy: globs(),
+    launchers: phrases,
+  }),
   prices: named(price),
   test_files: globs(),
   guard: section({

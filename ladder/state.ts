@@ -1,8 +1,9 @@
 // What replaying a repository's receipts builds. All of it is plain JSON and bounded, so that it can be cached.
 import type { Charge, Finding, Needs, ReceiptOf } from '../ledger/receipt.ts';
+import type { Class } from './classify.ts';
 import type { TestCheck } from './covers.ts';
 import { type Choice, lowestRung } from './models.ts';
-import type { Limit, Table } from './table.ts';
+import type { ClientName, Limit, Table } from './table.ts';
 import { HOUR } from './text.ts';
 
 export interface State {
@@ -39,7 +40,10 @@ export interface Result
   /** When the run began. */
   seq: number;
   check: string;
-  findings: string;
+  /** The first few, and whether there were more. */
+  findings: Finding[];
+  partial?: boolean;
+  gap?: string;
   repeats: number;
 }
 
@@ -75,7 +79,7 @@ export interface Attempt {
   begun: number;
   from?: string;
   to?: ReceiptOf<'stop'>['tree'];
-  authors: { task: string; rung?: string; log?: string }[];
+  authors: { task: string; client: ClientName; rung?: string; log?: string; launched?: boolean }[];
   lastRun?: ReceiptOf<'check'>;
 }
 
@@ -86,6 +90,7 @@ export interface Claim {
   begun: number;
   seq: number;
   rung?: string;
+  client?: ClientName;
   /** The writer's own account. */
   log?: string;
   /** The test checks that have had their first run since. */
@@ -133,6 +138,7 @@ export interface Task {
   named: boolean;
   lastAt: number;
   start: number;
+  class?: Class & { attempts?: number };
   ladder: Ladder;
   claimCount: number;
   /** The latest claim in each worktree, oldest first. */

@@ -7,10 +7,17 @@ export interface Tags {
 }
 
 const MAX_VALUE = 200;
+const TAG = /\[ *(task|class|rung-above|rung-below) *:([^\]\n]{1,1000})\]/gi;
+
+export const withoutTags = (text: string): string => text.replace(TAG, '');
+
+/** For text from outside: it still reads the same, and no part of it is a tag, wherever it is cut or pasted. */
+export const defuseTags = (text: string): string =>
+  text.replace(/\[(?= *(task|class|rung-above|rung-below) *:)/gi, '(').replace(/_(_(task|class|above|below)_)/g, '-$1');
 
 /** `[task:KEY]`, `[rung-above:REASON]`, `[rung-below:REASON]` and `[class:NAME]`. The first of each wins. */
 export function tagsIn(text: string): Tags {
-  const found = [...text.matchAll(/\[ *(task|class|rung-above|rung-below) *:([^\]\n]{1,1000})\]/gi)];
+  const found = [...text.matchAll(TAG)];
   return collect(found.map(([, name = '', value = '']) => [name.toLowerCase().replace('rung-', ''), value]));
 }
 

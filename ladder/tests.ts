@@ -7,6 +7,7 @@ import { type Claim, type Effect, keepLatest, type Run, type Step } from './stat
 import { hash } from './text.ts';
 
 const MAX_BASELINE_CHECKS = 8;
+export const ONLY_WAIVED = 'only waived tests failed';
 
 /** `started` is the run's start receipt, if it has one. */
 export function countTests(step: Step, run: ReceiptOf<'check'>, test: TestCheck, started?: Run): Effect {
@@ -37,7 +38,7 @@ export function countTests(step: Step, run: ReceiptOf<'check'>, test: TestCheck,
   // Output that was cut short matches whatever the check failed on last.
   const asBefore = earlier.length > 0 && (run.partial || named.length === 0) && named.every((it) => has(earlier, it));
   const findings = asBefore ? earlier : unwaived(named.length > 0 ? named : [{ id: checkName(test) }]);
-  if (findings.length === 0) return { class: 'NOT_COUNTED', note: 'only waived tests failed', move: pass(step, test) };
+  if (findings.length === 0) return { class: 'NOT_COUNTED', note: ONLY_WAIVED, move: pass(step, test) };
 
   if (run.criterion === 'should') return { class: 'NOT_COUNTED', note: 'the criterion is not a must' };
   if (run.criterion)

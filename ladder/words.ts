@@ -1,8 +1,9 @@
 // What agents and people are told. A denial gives the rule, the evidence and the next step.
 import type { Needs } from '../ledger/receipt.ts';
+import { showClass } from './classify.ts';
 import type { Decision, Spawn } from './decide.ts';
 import { showFindings } from './findings.ts';
-import { type Choice, differs, modelOn, rungIndex, rungName, showChoice } from './models.ts';
+import { type Choice, differs, lowestRung, modelOn, rungIndex, rungName, showChoice } from './models.ts';
 import { failuresAtRung, reserved, rungFor, usage } from './standing.ts';
 import type { Move, Step } from './state.ts';
 import type { ClientName, Role } from './table.ts';
@@ -20,7 +21,8 @@ export interface Voice {
 
 export function standingLine({ table, task }: Step): string {
   const { rung, climbs } = task.ladder;
-  return `Task ${task.key} is on ${rungName(table, rung)} after ${plural(climbs, 'climb')}, with ${plural(failuresAtRung(task), 'failure')} there.`;
+  const why = task.class && task.start > lowestRung(table) ? ` Its class is ${showClass(task.class)}.` : '';
+  return `Task ${task.key} is on ${rungName(table, rung)} after ${plural(climbs, 'climb')}, with ${plural(failuresAtRung(task), 'failure')} there.${why}`;
 }
 
 function evidence(step: Step): string {

@@ -30,7 +30,12 @@ export function whichTask(
   { state, now }: View,
   { flag, tag, ...clues }: Pick<Clues, 'agent' | 'isCheck'> & { flag?: string; tag?: string } = {},
 ): TaskRef {
-  return taskFor(state.repo, table, now, { ...clues, ...place, given: flag || env.RUNGS_TASK || tag });
+  return taskFor(state.repo, table, now, {
+    ...clues,
+    agent: clues.agent ?? env.RUNGS_LAUNCH,
+    ...place,
+    given: flag || env.RUNGS_TASK || tag,
+  });
 }
 
 export const stepOf = ({ table }: Context, { state, now }: View, key: string): Step => ({

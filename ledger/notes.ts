@@ -1,9 +1,10 @@
 // Beside a red run's log: its command line and what it reported. Neither belongs in the ledger.
 import { basename, dirname } from 'node:path';
+import type { Failure } from '../ladder/state.ts';
 import type { Table } from '../ladder/table.ts';
 import { parseJson } from '../ladder/text.ts';
 import { readText } from './files.ts';
-import { saveLog } from './logs.ts';
+import { readLog, saveLog } from './logs.ts';
 
 export interface Note {
   /** A shell line, or the guard's arguments. */
@@ -16,5 +17,11 @@ export const readNote = (log: string): Note | undefined => parseJson(readText(no
 
 export const saveNote = (log: string, note: Note, table: Table): void =>
   void saveLog(dirname(log), `${basename(log, '.log')}.note`, JSON.stringify(note), table);
+
+/** What a briefing quotes for one failure. */
+export const accountsOf = ({ log, said }: Failure) => ({
+  reported: log && readNote(log)?.report,
+  said: said && readLog(said, 4000),
+});
 
 const notePath = (log: string) => log.replace(/\.log$/, '.note.log');

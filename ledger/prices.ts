@@ -10,9 +10,9 @@ export async function charges(table: Table, requests: Usage[]): Promise<Charge[]
   );
   const listed = [...prices.values()].includes(undefined) ? await import('./listed-price.ts') : undefined;
   return addUp(
-    requests.map(({ model, tokens }) => {
+    requests.map(({ model, tokens, usd }) => {
       const price = prices.get(model);
-      return { model, tokens, usd: price ? costOf(price, tokens) : listed?.listedCost(model, tokens) };
+      return { model, tokens, usd: usd ?? (price ? costOf(price, tokens) : listed?.listedCost(model, tokens)) };
     }),
   );
 }

@@ -1,6 +1,6 @@
 // The ledger's format. Receipts hold facts; what they count for is worked out by replaying them.
 import * as z from 'zod/mini';
-import { CLIENTS, DOORS, LIMITS, MODES, ROLES } from '../ladder/table.ts';
+import { CLIENTS, COMPLEXITIES, DOORS, KINDS, LIMITS, MODES, ROLES } from '../ladder/table.ts';
 import { parseJson } from '../ladder/text.ts';
 import { FORMAT } from './lines.ts';
 
@@ -22,6 +22,7 @@ const tokens = z.object({
   cache_write: amount,
   cache_write_1h: amount,
 });
+const models = z.array(z.object({ model: text, tokens, usd: maybeNumber }));
 const needs = z.object({ rung: maybeText, limits: z.array(z.enum(LIMITS)) });
 const finding = z.object({ id: text, file: maybeText, summary: maybeText });
 const test = z.optional(z.object({ runner: text, folder: text, selection: texts, filters: texts }));
@@ -89,7 +90,7 @@ export const receiptSchema = z.discriminatedUnion('kind', [
     agent: maybeText,
     role,
     rung: maybeText,
-    models: z.array(z.object({ model: text, tokens, usd: maybeNumber })),
+    models,
     /** How much of its transcript had been written. */
     bytes: maybeNumber,
     /** Some of it has no price, or the transcript could not be read. */
@@ -111,6 +112,8 @@ export const receiptSchema = z.discriminatedUnion('kind', [
     spawn: maybeText,
     outcome: z.enum(['done', 'error', 'lost']),
     turn: maybeText,
+    /** Rungs launched it, so it makes a claim whatever it has changed. */
+    launched: maybeFlag,
     tree,
     decided: choice,
     ran: choice,
@@ -149,6 +152,17 @@ export const receiptSchema = z.discriminatedUnion('kind', [
     gap: maybeText,
     launches: maybeNumber,
     cost_usd: maybeNumber,
+    /** What a review that Rungs launched ran on. */
+    models: z.optional(models),
+  }),
+  receipt('class', {
+    complexity: z.enum(COMPLEXITIES),
+    work: z.enum(KINDS),
+    source: z.enum(['flag', 'tag', 'guess', 'escalate_cmd', 'default']),
+    because: maybeText,
+    /** What it buys: the starting rung, and under `solve` the failures before a climb. */
+    start: maybeText,
+    attempts: maybeNumber,
   }),
   receipt('waive', { finding, reason: text }),
   receipt('grant', { ...needs.shape, via: z.enum(['terminal', 'dialog']) }),

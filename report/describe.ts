@@ -1,4 +1,5 @@
 // One line of plain words for each receipt.
+import { showClass } from '../ladder/classify.ts';
 import { checkName, showFinding, showFindings } from '../ladder/findings.ts';
 import { showChoice } from '../ladder/models.ts';
 import { dollars } from '../ladder/text.ts';
@@ -50,6 +51,8 @@ function facts(entry: Entry): string {
       const found = findings?.length ? showFindings(findings) : gap;
       return `${label ?? checkName(test)}: ${result ?? `${execution} / ${reason}`}${found ? ` on ${found}` : ''}`;
     }
+    case 'class':
+      return showClass(entry);
     case 'waive':
       return `${showFinding(entry.finding)}: "${entry.reason}"`;
     case 'grant':

@@ -14,6 +14,7 @@ export function statusOf(step: Step) {
     task: task.key,
     mode: table.mode,
     rung: rungName(table, ladder.rung),
+    class: task.class ? showClass(task.class) : null,
     reviewer_rung: rungName(table, rungFor(table, task, 'review')),
     failures_at_rung: failuresAtRung(task),
     failed_rounds: ladder.rounds,

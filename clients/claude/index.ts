@@ -14,4 +14,5 @@ export const claude: Client = {
   voice,
   resolve,
   transcripts,
+  headless: async () => (await import('./headless.ts')).headless,
 };

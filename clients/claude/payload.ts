@@ -31,6 +31,7 @@ export function read(value: unknown, env: Env): Event | undefined {
         call,
         type,
         prompt,
+        description: string(input.description) ?? '',
         tags: tagsIn(prompt),
         asked: type === 'fork' ? {} : { model: string(input.model), effort: string(input.effort) },
         parent: acting,

@@ -16,4 +16,5 @@ export const codex: Client = {
   voice,
   resolve,
   transcripts,
+  headless: async () => (await import('./headless.ts')).headless,
 };

@@ -87,8 +87,8 @@ export function read(value: unknown, env: Env): Event | undefined {
 /** A spawn with a task name has an encrypted message. One without has plain text. */
 function request(input: Fields) {
   const name = string(input.task_name);
-  if (name) return { name, prompt: name, tags: splitName(name).tags };
+  if (name) return { name, prompt: name, description: splitName(name).name, tags: splitName(name).tags };
   const items = Array.isArray(input.items) ? input.items.map((item) => fields(item).text) : [];
   const prompt = [input.message, ...items].map(string).join('\n');
-  return { prompt, tags: tagsIn(prompt) };
+  return { prompt, description: prompt.trim().slice(0, 200).split('\n')[0] ?? '', tags: tagsIn(prompt) };
 }

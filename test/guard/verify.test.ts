@@ -39,7 +39,7 @@ test('each criterion is PASSED, FAILED or UNVERIFIED, a shared command runs once
     (await world.receipts()).filter(({ kind, label }) => kind === 'run' && label !== 'none').map(({ label }) => label),
   ).toEqual(['sum', 'fine']);
   expect((await world.rungs(['verify', 'criteria.yaml'])).stdout).toMatch(
-    /^FAILED +sum +must +Adds +exit status 1, in an earlier run[\s\S]*UNVERIFIED +pretty .*no verify command/m,
+    /^FAILED +sum +must +Adds +adds two numbers.*, in an earlier run[\s\S]*UNVERIFIED +pretty .*no verify command/m,
   );
 });
 

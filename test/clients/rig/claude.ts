@@ -1,6 +1,6 @@
 // The real Claude Code against a scripted Messages API.
 import { join } from 'node:path';
-import { ended, eventStream, lastTag, PINNED, seen, serve, stringsIn } from './script.ts';
+import { ended, eventStream, lastTag, PINNED, seen, serve, stepsOf, stringsIn } from './script.ts';
 
 const USAGE = {
   input_tokens: 1000,
@@ -84,14 +84,14 @@ function respond(script, requests, background) {
     requests.push(request);
 
     const key = `${agent ?? headers['x-claude-code-session-id'] ?? ''} ${who}`;
-    if (!actors.has(key)) actors.set(key, { steps: [...(script[who] ?? [])], calls: [], awaited: [] });
+    if (!actors.has(key)) actors.set(key, { steps: stepsOf(script, request), calls: [], awaited: [] });
     const actor = actors.get(key);
     const parts = who ? await next(actor, request, { requests, background }) : ['done'];
     if (parts.status)
       return json(parts.status, {
         type: 'error',
         error: {
-          type: parts.status === 401 ? 'authentication_error' : 'rate_limit_error',
+          type: { 400: 'invalid_request_error', 401: 'authentication_error', 429: 'rate_limit_error' }[parts.status],
           message: 'Scripted failure',
         },
       });

@@ -1,6 +1,6 @@
 // The real Codex, in its default sandbox, against a scripted Responses API.
 import { join } from 'node:path';
-import { ended, eventStream, lastTag, PINNED, seen, serve, stringsIn } from './script.ts';
+import { ended, eventStream, lastTag, PINNED, seen, serve, stepsOf, stringsIn } from './script.ts';
 
 const USAGE = {
   input_tokens: 10_000,
@@ -95,12 +95,12 @@ function respond(script, requests, version) {
     const serial = requests.push(request);
 
     const key = `${thread} ${who}`;
-    if (!actors.has(key)) actors.set(key, { steps: [...(script[who] ?? [])], calls: [], awaited: [] });
+    if (!actors.has(key)) actors.set(key, { steps: stepsOf(script, request), calls: [], awaited: [] });
     const actor = actors.get(key);
     const items = await next(actor, request, { requests, version });
     if (items.status) {
       const error = {
-        type: items.status === 401 ? 'invalid_api_key' : 'usage_limit_reached',
+        type: { 400: 'invalid_request_error', 401: 'invalid_api_key', 429: 'usage_limit_reached' }[items.status],
         message: 'Scripted failure',
       };
       request.failed = true;

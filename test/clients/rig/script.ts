@@ -20,7 +20,12 @@ export const until = (text) => ({ kind: 'until', text });
 export const ended = (name) => `(${name} has ended)`;
 
 export const lastTag = (text, script) =>
-  [...text.matchAll(/\[\[(\w+)\]\]/g)].findLast(([, name]) => name in script)?.[1];
+  [...text.matchAll(/\[\[(\w+)\]\]/g)].findLast(([, name]) => name in script)?.[1] ?? ('*' in script ? '*' : undefined);
+
+/** `*` stands for any prompt, and may be a function from its first request to its steps. */
+export const stepsOf = (script, request) => [
+  ...(typeof script[request.who] === 'function' ? script[request.who](request) : (script[request.who] ?? [])),
+];
 
 /** Serves on loopback until the test ends. `respond` gets the parsed request and the response. */
 export async function serve(world, respond) {

@@ -1,0 +1,67 @@
+import { guard } from '../guard/guard.ts';
+import { Refusal } from '../ladder/refusal.ts';
+import type { ClientName } from '../ladder/table.ts';
+import { moveLine } from '../ladder/words.ts';
+import { clientsFor, openJob, stepNow } from '../solve/job.ts';
+import { writerPrompt } from '../solve/prompts.ts';
+import { failingTests } from '../solve/rescue.ts';
+import { write } from '../solve/write.ts';
+import { exitCodeOf, tell } from './guard.ts';
+import { here } from './here.ts';
+import { note, print } from './output.ts';
+import { reviewChange } from './review.ts';
+import { EXIT_CODES } from './solve.ts';
+
+export async function rescueCommand(
+  goal: string | undefined,
+  options: { client?: ClientName; task?: string; timeout?: number },
+): Promise<void> {
+  const job = await openJob(await here(), options, note, true);
+  const step = await stepNow(job);
+  const { task } = step;
+  const tests = failingTests(job, step);
+  const reviewed = task.ladder.stall || task.ladder.open.some(({ test }) => !test);
+  if (!goal?.trim() && tests.length === 0 && !reviewed) {
+    throw new Refusal(
+      `Task ${task.key} has no failing check to rescue. Give a goal, or run the tests through \`${job.rungs} guard\` first.`,
+    );
+  }
+
+  const reports = tests.flatMap(({ name, report }) => (report ? `What ${name} reported (verified):\n${report}` : []));
+  const prompt = writerPrompt(
+    job.table,
+    task,
+    [goal?.trim() || 'Make the failing checks pass.', ...reports].join('\n\n'),
+    'debug',
+    [],
+  );
+  const written = await write(job, clientsFor(job, options.client, task.claims.at(-1)?.client)[0], prompt);
+  if ('effect' in written && written.effect.move) note(moveLine(task.key, written.effect.move));
+  if (written.halt || !('said' in written) || written.failed) {
+    note(written.why ?? `The writer ended in an error: ${'said' in written && written.said}`);
+    process.exitCode = EXIT_CODES[written.halt ?? 'failed'];
+    return;
+  }
+  print(`The writer says (unverified): ${written.said}`);
+
+  const codes: number[] = [];
+  for (const { name, run } of tests) {
+    if (!run) note(`${name} cannot be run again from here. Run it yourself: its next run judges this attempt.`);
+    const there = run && { ...job, place: { ...job.place, cwd: run.cwd }, env: { ...job.env, ...run.env } };
+    const guarded =
+      there &&
+      (await guard(there, {
+        argv: run.argv,
+        ref: job.ref,
+        reuse: 'green',
+        reason: 'a rescue',
+        timeoutMs: job.timeoutMs,
+      }));
+    if (guarded) tell(guarded);
+    codes.push(guarded?.final.result ? Math.min(1, exitCodeOf(guarded)) : EXIT_CODES.broken);
+    if (guarded?.final.reason === 'SIGNAL') throw new Refusal('Interrupted.');
+  }
+  if (reviewed && !codes.includes(1)) codes.push(await reviewChange(job, { goal }));
+  if (codes.length === 0) note('No check was failing, so none was run.');
+  process.exitCode = codes.includes(1) ? 1 : Math.max(0, ...codes);
+}

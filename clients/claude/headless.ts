@@ -1,0 +1,57 @@
+// Claude Code with nobody at the keyboard.
+import { parseJson } from '../../ladder/text.ts';
+import type { Headless, Ran } from '../client.ts';
+import { count, fields, string } from '../hook-protocol.ts';
+
+export const headless: Headless = {
+  // No allow rule is added, so a writer's shell runs only what the person's own rules allow. It gets no sub-agents.
+  argv: ({ model, effort, writes, schema, budget }) => [
+    ...['claude', '-p', '--output-format', 'json', '--model', model, '--effort', effort, '--strict-mcp-config'],
+    ...[
+      '--permission-mode',
+      writes ? 'acceptEdits' : 'dontAsk',
+      '--tools',
+      writes ? 'Read,Glob,Grep,Edit,Write,Bash' : 'Read,Glob,Grep',
+    ],
+    ...(schema ? ['--json-schema', JSON.stringify(schema.value)] : []),
+    ...(budget ? ['--max-budget-usd', String(budget)] : []),
+  ],
+
+  // These would outrank the flags.
+  unset: ['CLAUDE_CODE_EFFORT_LEVEL'],
+
+  read(stdout) {
+    // With `verbose` set, the client prints a list that ends in the result.
+    const result = fields([parseJson(stdout.trim())].flat().at(-1));
+    if (result.type !== 'result') return { said: '', error: 'CLIENT_ERROR' };
+    const said = result.structured_output
+      ? JSON.stringify(result.structured_output)
+      : (string(result.result) ?? String(result.errors ?? ''));
+    const usage = Object.entries(fields(result.modelUsage)).map(([model, value]) => {
+      const used = fields(value);
+      const cache_write_1h = count(used.cacheCreationEphemeral1hInputTokens);
+      const cache_write = Math.max(0, count(used.cacheCreationInputTokens) - cache_write_1h);
+      const tokens = {
+        input: count(used.inputTokens),
+        output: count(used.outputTokens),
+        cache_read: count(used.cacheReadInputTokens),
+        cache_write,
+        cache_write_1h,
+      };
+      // The client prices a model that it does not know like opus.
+      return { model, tokens, usd: used.costBasis === 'unknown' ? undefined : count(used.costUSD) };
+    });
+    // A failed run still says `subtype: "success"`.
+    return {
+      said,
+      usage,
+      error: result.is_error ? causeOf(result.api_error_status, result.terminal_reason, said) : undefined,
+    };
+  },
+};
+
+function causeOf(status: unknown, reason: unknown, message: string): Ran['error'] {
+  if (status === 429 || /credit balance|usage limit/i.test(message)) return 'QUOTA';
+  if (status === 401 || status === 403 || /not logged in|\/login|api key/i.test(message)) return 'AUTH';
+  return reason === 'api_error' && status !== 400 && status !== 413 ? 'API_ERROR' : 'FAILED';
+}

@@ -1,0 +1,73 @@
+// Budget classes: how much a piece of work may start with.
+import { COMPLEXITIES, type Complexity, KINDS, type Kind, type Table } from './table.ts';
+import { wordsOf } from './text.ts';
+
+export interface Class {
+  complexity: Complexity;
+  work: Kind;
+  /** `default` when nothing has said. */
+  source: 'flag' | 'tag' | 'guess' | 'escalate_cmd' | 'default';
+  /** The word that a guess rests on. */
+  because?: string;
+}
+
+export const CLASS_NAMES = [...COMPLEXITIES, ...KINDS];
+export const DEFAULT_CLASS: Class = { complexity: 'standard', work: 'task', source: 'default' };
+
+/** A complexity, a kind, or one of each, as in `simple,debug`. Undefined for any other word. */
+export function namedClass(name: string, source: Class['source']): Class | undefined {
+  const words = wordsOf(name);
+  const [complexity, work] = [COMPLEXITIES.find((it) => words.includes(it)), KINDS.find((it) => words.includes(it))];
+  const known = [complexity, work].filter(Boolean).length;
+  return known > 0 && known === words.length
+    ? { complexity: complexity ?? 'standard', work: work ?? 'task', source }
+    : undefined;
+}
+
+/** Undefined without a strong signal. */
+export function classify({ classifier }: Table, text: string): Class | undefined {
+  const words = wordsOf(text.slice(0, 2000));
+  const stems = ` ${words.map(stem).join(' ')} `;
+  const find = (phrases: string[], at: 'includes' | 'startsWith' = 'includes') =>
+    phrases.find((phrase) => stems[at](` ${wordsOf(phrase).map(stem).join(' ')} `));
+
+  const [risky, broken] = [find(classifier.critical), find(classifier.debug)];
+  // "Can you fix it?" and "Find out why, and fix it" ask for work.
+  const asksForWork = find(classifier.requests) && !find(classifier.how_to, 'startsWith');
+  const question = asksForWork
+    ? undefined
+    : (find(classifier.questions, 'startsWith') ?? (text.trim().endsWith('?') && words.length > 0 ? '?' : undefined));
+  const mechanical =
+    !question && !broken && words.length <= classifier.short_words ? find(classifier.trivial) : undefined;
+
+  const because = risky ?? question ?? mechanical ?? broken;
+  if (!because) return undefined;
+  const complexity = risky ? 'critical' : mechanical ? 'trivial' : 'standard';
+  return { complexity, work: question ? 'inquiry' : broken ? 'debug' : 'task', source: 'guess', because };
+}
+
+/** Undoes inflection only. A stemmer that also strips "-ization" would take an author for authorization. */
+const stem = (word: string) =>
+  word.length <= 3
+    ? word
+    : word
+        .replace(/ie[sd]$/, 'y')
+        .replace(/(?<=...)(ing|ed|es|(?<!s)s)$/, '')
+        .replace(/e$/, '')
+        .replace(/ck$/, 'c')
+        .replace(/(.)\1$/, '$1');
+
+export const showClass = ({ complexity, work, source, because }: Class): string =>
+  `${complexity} ${work} (${{ flag: 'from --class', tag: 'from its tag', guess: `a guess, from "${because}"`, escalate_cmd: 'chosen by escalate_cmd', default: 'the default' }[source]})`;
+
+/** What a class buys. The table's own lists are a ceiling. */
+export function profileOf(table: Table, { complexity, work }: Class) {
+  const { start, attempts = Infinity, checks } = table.classes[complexity];
+  const allowed = work === 'inquiry' ? [] : table.solve.checks;
+  return {
+    start,
+    attempts: Math.min(attempts, table.failures_per_rung),
+    allowed,
+    checks: checks.filter((check) => allowed.includes(check)),
+  };
+}

@@ -1,0 +1,114 @@
+// What review, rescue and solve share: the task, the clients at hand, and the decision to launch one.
+
+import type { Headless } from '../clients/client.ts';
+import { agentIn, clients } from '../clients/index.ts';
+import { findProgram } from '../guard/process.ts';
+import { sweep } from '../hooks/sweep.ts';
+import { decide } from '../ladder/decide.ts';
+import { Refusal } from '../ladder/refusal.ts';
+import { CLIENTS, type ClientName, type Role } from '../ladder/table.ts';
+import type { TaskRef } from '../ladder/task.ts';
+import { approveCommand, grantFacts } from '../ladder/words.ts';
+import { type Context, stepOf, whichTask } from '../ledger/context.ts';
+import type { Env } from '../ledger/home.ts';
+import { uniqueId } from '../ledger/lines.ts';
+
+export interface Job extends Context {
+  ref: TaskRef;
+  /** For each client that is launched and each check. */
+  timeoutMs: number;
+  /** Progress, for whoever is watching. */
+  say(line: string): void;
+}
+
+/** Why a job cannot go on. `person` is a refusal; `broken` is a fault that says nothing about the work. */
+export interface Halt {
+  halt: 'person' | 'broken' | 'interrupted';
+  why: string;
+}
+
+export async function openJob(
+  context: Context,
+  options: { task?: string; timeout?: number },
+  say: Job['say'],
+  isCheck = false,
+): Promise<Job> {
+  const ref = whichTask(context, await context.ledger.read(), {
+    flag: options.task,
+    agent: agentIn(context.env),
+    isCheck,
+  });
+  return { ...context, ref, say, timeoutMs: options.timeout ?? context.table.solve.timeout_minutes * 60_000 };
+}
+
+export const stepNow = async (job: Job) => stepOf(job, await job.ledger.read(), job.ref.task);
+
+/** The installed clients, best first: `wanted` alone, or else any other before `avoid`. */
+export function clientsFor(
+  { place, env }: Context,
+  wanted?: ClientName,
+  avoid?: ClientName,
+): [ClientName, ...ClientName[]] {
+  const found = CLIENTS.filter((name) => name === (wanted ?? name) && findProgram(name, place.cwd, env));
+  const [first, ...rest] = found.toSorted((a, b) => Number(a === avoid) - Number(b === avoid));
+  if (!first)
+    throw new Refusal(
+      `${wanted ? `\`${wanted}\` is not` : `Neither ${CLIENTS.map((name) => `\`${name}\``).join(' nor ')} is`} on the PATH. Install it, and sign in.`,
+    );
+  return [first, ...rest];
+}
+
+export interface Launch {
+  id: string;
+  client: ClientName;
+  headless: Headless;
+  rung: string;
+  model: string;
+  effort: string;
+  reserve_usd?: number;
+  env: Env;
+}
+
+/** The hooks' own decision. Here it holds in either mode, since Rungs itself would be spending the money. */
+export async function admitLaunch(job: Job, client: ClientName, role: Role, budget?: number): Promise<Launch | Halt> {
+  const id = uniqueId();
+  const headless = await clients[client].headless();
+  return job.ledger.update((change): Launch | Halt => {
+    sweep(job.table, change);
+    const step = stepOf(job, change, job.ref.task);
+    const spawn = { client, door: 'launch', role, depth: 1, asked: {}, implied: {} } as const;
+    const decision = decide(step, { ...spawn, budget, tags: {}, canRewrite: true, canAsk: false });
+    change.add({
+      id,
+      kind: 'spawn',
+      ...job.ref,
+      ...spawn,
+      session: id,
+      call: id,
+      pid: process.pid,
+      mode: 'enforce',
+      ...decision,
+    });
+
+    const { action, needs, runs: { model = '', effort = '' } = {}, rung = '', reserve_usd, trace } = decision;
+    if (needs)
+      return {
+        halt: 'person',
+        why: `${grantFacts(step, needs, decision.runs)} To go on, run \`${approveCommand(job.rungs, job.ref.task)}\` in a terminal, and then this command again.`,
+      };
+    if (action === 'deny') return { halt: 'person', why: `${trace.at(-1)} Try again when one has ended.` };
+    // The variable tells the installed hooks that this run is accounted for.
+    const env = {
+      ...job.env,
+      ...Object.fromEntries(headless.unset.map((name) => [name, undefined])),
+      RUNGS_LAUNCH: id,
+    };
+    return { id, client, headless, rung, model, effort, reserve_usd, env };
+  });
+}
+
+/** Collects what a client prints. */
+export function collector() {
+  const chunks: Buffer[] = [];
+  return { onStdout: (chunk: Buffer) => void chunks.push(chunk), text: () => Buffer.concat(chunks).toString() };
+}

@@ -1,0 +1,86 @@
+// A read-only review by a launched client, run through the guard.
+import { join } from 'node:path';
+import type { Guarded, Terms } from '../guard/admission.ts';
+import { guard, type Reviewer } from '../guard/guard.ts';
+import { totalUsd } from '../ladder/bill.ts';
+import { reviewerBriefing } from '../ladder/brief.ts';
+import { showChoice } from '../ladder/models.ts';
+import type { ClientName } from '../ladder/table.ts';
+import { readVerdict } from '../ladder/verdict.ts';
+import { writePrivate } from '../ledger/files.ts';
+import { charges } from '../ledger/prices.ts';
+import { admitLaunch, clientsFor, collector, type Halt, type Job, stepNow } from './job.ts';
+import { reviewPrompt } from './prompts.ts';
+
+export interface Subject extends Pick<Terms, 'budget' | 'repeat' | 'reuse'> {
+  /** Absent outside git. */
+  diff?: string;
+  goal?: string;
+  client?: ClientName;
+}
+
+export type Reviewed = Guarded & { client: ClientName; model: string };
+
+/** Strict, as the Responses API demands: every key is required, and none other is allowed. */
+const object = (properties: object) => ({
+  type: 'object',
+  properties,
+  required: Object.keys(properties),
+  additionalProperties: false,
+});
+const text = { type: 'string' };
+const SCHEMA = object({
+  verdict: { ...text, enum: ['ACCEPT', 'BLOCK', 'INCOMPLETE'] },
+  findings: { type: 'array', items: object({ id: text, file: text, summary: text }) },
+  gap: { ...text, description: 'For INCOMPLETE, what remains to be done. Otherwise empty.' },
+});
+
+/** The last of the reviews is the one that stands. There are two if the first client was out of quota or signed out. */
+export async function review(job: Job, subject: Subject): Promise<{ reviews: Reviewed[] } & Partial<Halt>> {
+  const { task } = await stepNow(job);
+  const prompt = reviewPrompt(job.table, reviewerBriefing(job.table, task), subject);
+  const schema = { value: SCHEMA, file: join(job.home, 'cache', 'verdict-schema.json') };
+  await writePrivate(schema.file, JSON.stringify(SCHEMA));
+
+  const reviews: Reviewed[] = [];
+  for (const client of clientsFor(job, subject.client, task.claims.at(-1)?.client).slice(0, 2)) {
+    const launch = await admitLaunch(job, client, 'review', subject.budget);
+    if ('halt' in launch) return { reviews, ...launch };
+    const { headless, env, rung, model, effort, reserve_usd: budget } = launch;
+    job.say(`${client} reviews on ${rung} (${showChoice(launch)})`);
+
+    const stdout = collector();
+    const reviewer: Reviewer = {
+      ...{ env, input: prompt, onStdout: stdout.onStdout, subject: [subject.diff, subject.goal] },
+      async read() {
+        const { said, usage, error } = headless.read(stdout.text(), env);
+        const models = await charges(job.table, usage ?? []);
+        const cost_usd = usage && models.every(({ usd }) => usd !== undefined) ? totalUsd(models) : undefined;
+        // What a reviewer says of its own cost is not taken.
+        return {
+          ...(error ? { reason: error, message: said } : readVerdict(said)),
+          launches: models.length > 0 || !error ? 1 : 0,
+          cost_usd,
+          models,
+        };
+      },
+    };
+    const argv = headless.argv({ model, effort, writes: false, schema, budget });
+    const { repeat, reuse } = subject;
+    const guarded = await guard(job, {
+      argv,
+      review: true,
+      reviewer,
+      ref: job.ref,
+      budget,
+      repeat,
+      reuse,
+      show: false,
+      timeoutMs: job.timeoutMs,
+    });
+    reviews.push({ ...guarded, client, model: showChoice(launch) });
+    if (guarded.final.reason !== 'QUOTA' && guarded.final.reason !== 'AUTH') break;
+    job.say(`${client} gave no review (${guarded.final.reason}), which counts for nothing`);
+  }
+  return { reviews };
+}

@@ -1,0 +1,89 @@
+// A whole run of `solve`: the workspace, the loop, and what is left behind.
+import { join } from 'node:path';
+import { messageOf } from '../ladder/refusal.ts';
+import { withoutTags } from '../ladder/tags.ts';
+import { clip, wordsOf } from '../ladder/text.ts';
+import { isClimb } from '../ladder/words.ts';
+import { writePrivate } from '../ledger/files.ts';
+import { uniqueId } from '../ledger/lines.ts';
+import { askText } from './escalate.ts';
+import { openRepository } from './git.ts';
+import type { Job } from './job.ts';
+import { type Ending, loop, type Round } from './loop.ts';
+import type { Plan } from './plan.ts';
+import { inPlace, isolated } from './workspace.ts';
+
+export interface Terms {
+  /** One line that names the work. */
+  title: string;
+  isolate: boolean;
+  /** Whether a pass is put on a branch even in place. */
+  commit: boolean;
+}
+
+export type Report = Awaited<ReturnType<typeof solve>>;
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+export async function solve(job: Job, plan: Plan, terms: Terms) {
+  const rounds: Round[] = [];
+  const stop = new AbortController();
+  const abort = () => stop.abort();
+  for (const signal of SIGNALS) process.on(signal, abort);
+  const repository = openRepository(job);
+  const head = repository?.head();
+  const workspace = terms.isolate ? isolated(job) : await inPlace(job, terms.title);
+
+  let ending: Ending = await loop(workspace, plan, rounds, stop.signal).catch((error) => ({
+    outcome: stop.signal.aborted ? 'interrupted' : 'broken',
+    why: messageOf(error),
+  }));
+  // The work is saved before anything else can go wrong, and before its worktree goes.
+  const patch = terms.isolate || terms.commit ? workspace.diff('--binary', '--full-index') : undefined;
+  const left: { branch?: string; title?: string; patch?: string } = {};
+  if (patch?.length && repository && head && ending.outcome === 'passed') {
+    try {
+      const title = await titleOf(job, terms.title);
+      Object.assign(left, { title, branch: repository.branch(title, repository.commit(head, patch, `${title}\n`)) });
+    } catch (error) {
+      ending = {
+        outcome: 'broken',
+        why: `The work passed, but could not be put on a branch of its own. ${messageOf(error)}`,
+      };
+    }
+  }
+  if (patch?.length && !left.branch && terms.isolate) {
+    left.patch = join(job.home, 'patches', `${uniqueId()}.patch`);
+    await writePrivate(left.patch, patch);
+  }
+  await workspace.close(ending.outcome === 'passed' && !terms.commit);
+  for (const signal of SIGNALS) process.off(signal, abort);
+
+  const costs = rounds.flatMap(({ writer, reviews }) =>
+    [...(writer ? [writer] : []), ...reviews].map(({ cost_usd }) => cost_usd),
+  );
+  return {
+    task: job.ref.task,
+    class: plan.class,
+    ...ending,
+    rounds: rounds.map((round, at) => ({ round: at + 1, rung: round.writer?.rung, ...round })),
+    climbs: rounds.flatMap(({ moves }) => moves).filter(({ rule }) => isClimb(rule)).length,
+    cost_usd: Number(costs.reduce((sum: number, usd) => sum + (usd ?? 0), 0).toFixed(8)),
+    unknown_costs: costs.filter((usd) => usd === null).length,
+    ...left,
+  };
+}
+
+async function titleOf(job: Job, goal: string): Promise<string> {
+  const line = clip(
+    withoutTags(goal)
+      .trim()
+      .split(/[\r\n]/)[0] ?? '',
+    72,
+  );
+  if (wordsOf(line).length > 0) return line;
+  return (
+    (job.table.escalate_cmd.length > 0 && (await askText(job, goal, 'title for its branch and pull request'))) ||
+    'Change made by Rungs'
+  );
+}

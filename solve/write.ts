@@ -1,0 +1,123 @@
+// One launched writer, or reader, from its decision to its cost.
+import { runProcess } from '../guard/process.ts';
+import { readTree } from '../guard/tree.ts';
+import { totalUsd } from '../ladder/bill.ts';
+import { wholeCommand } from '../ladder/findings.ts';
+import { showChoice } from '../ladder/models.ts';
+import type { Effect } from '../ladder/state.ts';
+import type { ClientName } from '../ladder/table.ts';
+import { clip } from '../ladder/text.ts';
+import { openLog, saveLog } from '../ledger/logs.ts';
+import { saveNote } from '../ledger/notes.ts';
+import { charges } from '../ledger/prices.ts';
+import type { Draft } from '../ledger/receipt.ts';
+import { admitLaunch, collector, type Halt, type Job } from './job.ts';
+
+export interface Written {
+  client: ClientName;
+  rung: string;
+  model: string;
+  said: string;
+  /** It ended in an error of its own, which has been counted as a failure. */
+  failed: boolean;
+  /** Null if unknown. */
+  cost_usd: number | null;
+  effect: Effect;
+}
+
+/** A writer's own errors are a check like any other. */
+export const writerCheck = ({ ref, place }: Job, result: 'green' | 'red'): Draft<'check'> => ({
+  ...{ kind: 'check', ...ref, worktree: place.worktree, source: 'agent', test: wholeCommand('the writer', '.', []) },
+  ...{ execution: 'COMPLETED', reason: result === 'red' ? 'CODE_FINDINGS' : 'NONE', result },
+});
+
+export async function write(
+  job: Job,
+  client: ClientName,
+  prompt: string,
+  role: 'write' | 'read' = 'write',
+): Promise<(Written & Partial<Halt>) | Halt> {
+  const { table, ledger, place, ref } = job;
+  const launch = await admitLaunch(job, client, role);
+  if ('halt' in launch) return launch;
+  const { id, headless, rung, model, effort, env } = launch;
+  const about = { ...ref, agent: id };
+  async function fingerprint() {
+    const tree = role === 'write' ? await readTree(place.worktree, table, job.env) : undefined;
+    return tree && { id: tree.id, code: tree.code() };
+  }
+
+  const before = await fingerprint();
+  await ledger.update(({ add }) => {
+    add({ kind: 'link', ...about, spawn: id });
+    add({
+      kind: 'start',
+      ...about,
+      client,
+      session: id,
+      pid: process.pid,
+      role,
+      worktree: place.worktree,
+      branch: place.branch,
+      tree: before,
+    });
+  });
+  job.say(`${client} ${role === 'write' ? 'writes' : 'reads'} on ${rung} (${showChoice(launch)})`);
+  const log = openLog(ledger.logFolder(), id, table);
+  const stdout = collector();
+  const argv = headless.argv({ model, effort, writes: role === 'write' });
+  const ending = await runProcess({
+    argv,
+    cwd: place.cwd,
+    env,
+    input: prompt,
+    log,
+    show: false,
+    timeoutMs: job.timeoutMs,
+    onStdout: stdout.onStdout,
+  });
+  log.close();
+
+  const { said, usage, error } = headless.read(stdout.text(), env);
+  const fault = ending.kind === 'exited' ? (error === 'FAILED' ? undefined : error) : ending.kind.toUpperCase();
+  const failed = !fault && error === 'FAILED';
+  const models = await charges(table, usage ?? []);
+  const unknown = !usage || models.some(({ usd }) => usd === undefined) || undefined;
+  const tree = await fingerprint();
+  const account = said && !error ? saveLog(ledger.logFolder(), `${id}-said`, said, table) : undefined;
+  if (failed) saveNote(log.path, { report: clip(said, 2000) }, table);
+
+  const effect = await ledger.update(({ add }) => {
+    const stopped = add({
+      kind: 'stop',
+      ...about,
+      outcome: fault ? 'error' : 'done',
+      launched: true,
+      tree,
+      rung,
+      ran: { model, effort },
+      log: account,
+    });
+    add({ kind: 'cost', ...about, role, rung, models, unknown });
+    return failed && role === 'write'
+      ? add({ ...writerCheck(job, 'red'), findings: [{ id: 'it ended in an error' }], log: log.path })
+      : stopped;
+  });
+  const written = {
+    client,
+    rung,
+    model: showChoice(launch),
+    said,
+    failed,
+    cost_usd: unknown ? null : totalUsd(models),
+    effect,
+  };
+  if (ending.kind === 'signalled') return { ...written, halt: 'interrupted', why: 'Interrupted.' };
+  return fault
+    ? {
+        ...written,
+        halt: 'broken',
+        why: `${client} ended with ${fault}, which counts for nothing${said && `: ${clip(said, 300)}`}. Its output is in ${log.path}`,
+      }
+    : written;
+}
