@@ -1,4 +1,5 @@
 // A task's status: what `rungs status --json` prints, and what every other view of a task starts from.
+import { showClass } from '../ladder/classify.ts';
 import { checkName } from '../ladder/findings.ts';
 import { rungName } from '../ladder/models.ts';
 import { failuresAtRung, pendingNeeds, reserved, rungFor } from '../ladder/standing.ts';

@@ -1,6 +1,6 @@
 // The git work of review, isolation and delivery. None of it touches the person's files, index or HEAD.
 import { spawnSync } from 'node:child_process';
-import { copyFileSync, mkdtempSync, rmSync } from 'node:fs';
+import { cpSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Refusal } from '../ladder/refusal.ts';
@@ -54,7 +54,10 @@ function repositoryOf({ place: { worktree }, env: outer, table }: Context) {
   /** The worktree's content as a git tree: committed or not, tracked or not, but without litter. */
   const snapshot = () =>
     withIndex((env) => {
-      ifPresent(() => copyFileSync(join(gitDirOf(worktree) ?? '', 'index'), env.GIT_INDEX_FILE));
+      // By the index's own time git knows which files may have changed within the same second.
+      ifPresent(() =>
+        cpSync(join(gitDirOf(worktree) ?? '', 'index'), env.GIT_INDEX_FILE, { preserveTimestamps: true }),
+      );
       const litter = new RegExp(table.guard.litter, 's');
       const fresh = list(['ls-files', '-z', '--others', '--exclude-standard']).filter(
         (name) => !litter.test(name) && !name.endsWith('/'),
