@@ -3,10 +3,12 @@ import { cpus } from 'node:os';
 import { columns, print } from '../cli/output.ts';
 import { claude } from './claude.ts';
 import { guard } from './guard.ts';
+import { history } from './history.ts';
 import { hooks } from './hooks.ts';
 import { type Lab, openLab, type Row } from './lab.ts';
+import { views } from './views.ts';
 
-const PARTS: Record<string, (lab: Lab) => Row[] | Promise<Row[]>> = { hooks, guard, claude };
+const PARTS: Record<string, (lab: Lab) => Row[] | Promise<Row[]>> = { hooks, guard, claude, views, history };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 const lab = openLab();

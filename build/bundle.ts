@@ -12,6 +12,7 @@ const BUILD_ID = 'BUILD-ID-HERE';
 
 /** Rarely needed and large. As files of their own, they cost the other runs nothing. */
 const APART = {
+  otlp: 'report/otlp.ts',
   escalate: 'solve/escalate.ts',
   compile: 'ladder/compile.ts',
   receipt: 'ledger/receipt.ts',
@@ -68,8 +69,21 @@ const results = await Promise.all([
       'sandbox-stdio': 'guard/sandbox-stdio.ts',
     },
   }),
-  build({ ...launched, plugins: [lean()], entryPoints: { hook: 'hooks/main.ts', cli: 'cli/main.ts' } }),
+  build({
+    ...launched,
+    plugins: [lean()],
+    entryPoints: { hook: 'hooks/main.ts', cli: 'cli/main.ts', short: 'cli/short.ts' },
+  }),
   build({ ...launched, plugins: [lean((name) => name === 'command')], entryPoints: { spawn: 'hooks/main.ts' } }),
+  build({
+    bundle: true,
+    minify: true,
+    write: false,
+    metafile: true,
+    outdir: 'dist',
+    loader: { '.html': 'copy' },
+    entryPoints: ['ts', 'css', 'html'].map((type) => `report/page/page.${type}`),
+  }),
   // Claude Code reads the module's source to see what it calls, so that stays as it was written.
   build({
     ...common,

@@ -10,7 +10,7 @@ import { splitName, tagsIn } from '../ladder/tags.ts';
 import { moveLine } from '../ladder/words.ts';
 import { type Context, stepOf, whichTask } from '../ledger/context.ts';
 import { describe } from '../report/describe.ts';
-import { type Entry, entries } from '../report/history.ts';
+import { type Entry, entries } from '../report/entries.ts';
 import { commandsIn } from '../shell/commands.ts';
 import { here } from './here.ts';
 import { print } from './output.ts';

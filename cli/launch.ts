@@ -7,11 +7,16 @@ import { Script } from 'node:vm';
 import { rungsHome } from '../ledger/home.ts';
 
 const [command = '', ...rest] = process.argv.slice(2);
-const quick = ['hook', 'guard', 'status'].includes(command);
-const bundle = command === 'hook' && rest[1] === 'spawn' ? 'spawn' : quick ? command : 'cli';
+const own = new Map([
+  ['status --short', 'short'],
+  ['hook claude spawn', 'spawn'],
+  ['hook codex spawn', 'spawn'],
+]);
+const bundle =
+  own.get([command, ...rest].join(' ')) ?? ['hook', 'guard', 'status'].find((name) => name === command) ?? 'cli';
 const file = join(__dirname, `${bundle}.cjs`);
 // A cache holds the functions that one run compiled, so each moment has its own.
-const profile = quick && [command, ...(command === 'hook' ? rest : [])].join('-').replace(/[^\w-]/g, '');
+const profile = bundle !== 'cli' && [bundle, ...(command === 'hook' ? rest : [])].join('-').replace(/[^\w-]/g, '');
 const folder = join(rungsHome(process.env), 'cache');
 const cache = profile && existsSync(folder) ? join(folder, `code-${process.env.BUILD_ID}-${profile}`) : undefined;
 

@@ -6,6 +6,9 @@ import manifest from '../package.json' with { type: 'json' };
 import { note } from './output.ts';
 import * as parse from './values.ts';
 
+const RECEIPT_KINDS = 'spawn link start stop cost claim run check class waive grant revoke reset told'.split(' ');
+const CLASSES = ['fail', 'pass', 'progress', 'stall', 'not_counted'];
+
 const program = new Command('rungs')
   .description(manifest.description)
   .version(manifest.version)
@@ -55,13 +58,36 @@ command('doctor', 'check that the gate is in force, and say how to mend what is 
   .action(async (options) => (await import('./doctor.ts')).doctor(options));
 
 onTask('status [task]', 'where a task stands on the ladder')
+  .addOption(new Option('--short', "one line, for Claude Code's status line").conflicts(['json', 'all']))
+  .option('--all', "list this repository's tasks")
   .option('--json', 'as JSON')
   .action(async (task, options) => (await import('./status.ts')).status(task, options));
 
 command('log', "this repository's receipts, and what each counted for")
   .option('--task <key>', 'only this task')
+  .option('--kind <kinds>', `only these: ${RECEIPT_KINDS.join(', ')}`, parse.someOf(RECEIPT_KINDS))
+  .option('--class <classes>', `only these: ${CLASSES.join(', ')}`, parse.someOf(CLASSES))
+  .option('--since <time>', 'only from 12h or 7d ago, or from a date', parse.since)
+  .option('-n, --last <count>', 'only the last few', parse.whole)
+  .option('-f, --follow', 'go on printing receipts as they come')
   .option('--json', 'one JSON object a line')
+  .addOption(new Option('--csv', 'for a spreadsheet').conflicts('json'))
   .action(async (options) => (await import('./log.ts')).log(options));
+
+command('report', 'where the money went in this repository, and what the ladder did')
+  .option('--since <time>', 'only from 12h or 7d ago, or from a date', parse.since)
+  .option('--json', 'as JSON')
+  .option('--html <file>', 'as a page in one file')
+  .addOption(new Option('--history', "from the clients' own transcripts instead; needs no install").conflicts('html'))
+  .action(async (options) => (await import('./report.ts')).report(options));
+
+command('dashboard', 'a live, read-only page on loopback')
+  .option('--port <port>', 'a fixed port (default: any free one)', parse.whole)
+  .action(async (options) => (await import('./dashboard.ts')).dashboard(options));
+
+command('export', "send every repository's new receipts to a collector")
+  .requiredOption('--otlp', 'as OpenTelemetry traces, by the OTEL_EXPORTER_OTLP_* variables')
+  .action(async () => (await import('./export.ts')).exportCommand());
 
 command('explain [what...]', 'why a decision was taken, or what a spawn or a shell line would get, step by step')
   .usage(

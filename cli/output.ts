@@ -10,8 +10,17 @@ export const print = (text: string): void => void process.stdout.write(`${printa
 /** Rungs' own remarks go to standard error, so that they never mix with a command's output or with JSON. */
 export const note = (text: string): void => void process.stderr.write(`rungs: ${printable(text)}\n`);
 
+export const oneLine = (text: string): string => printable(text).replace(/[\n\t]/g, ' ');
+
+/** JSON escapes the low control characters by itself, but not the others that a terminal obeys. */
+export const toJson = (value: unknown, indent?: number): string =>
+  JSON.stringify(value, null, indent).replace(
+    CONTROL,
+    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+
 export const printJson = (value: unknown, indent?: number): void =>
-  void process.stdout.write(`${JSON.stringify(value, null, indent)}\n`);
+  void process.stdout.write(`${toJson(value, indent)}\n`);
 
 export function columns(rows: string[][]): string {
   const widths = (rows[0] ?? []).map((_, at) => Math.max(...rows.map((row) => row[at]?.length ?? 0)));

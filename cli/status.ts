@@ -1,18 +1,115 @@
 import { showFinding } from '../ladder/findings.ts';
-import { approveCommand, spendLine, standingLine } from '../ladder/words.ts';
+import { modelOn, showChoice } from '../ladder/models.ts';
+import type { Step } from '../ladder/state.ts';
+import { CLIENTS } from '../ladder/table.ts';
+import { ago, dollars, plural } from '../ladder/text.ts';
+import { approveCommand, spendLine } from '../ladder/words.ts';
 import { stepOf, whichTask } from '../ledger/context.ts';
-import { statusOf } from '../report/status.ts';
+import { type Status, shortLine, statusOf } from '../report/status.ts';
 import { look } from './here.ts';
 import { print, printJson } from './output.ts';
+import { paint, printRows } from './terminal.ts';
 
-export async function status(flag: string | undefined, options: { json?: boolean; task?: string }): Promise<void> {
+const MAX_FINDINGS_SHOWN = 8;
+
+export async function status(
+  flag: string | undefined,
+  options: { json?: boolean; short?: boolean; all?: boolean; task?: string },
+): Promise<void> {
   const { context, view } = await look();
-  const step = stepOf(context, view, whichTask(context, view, { flag: flag ?? options.task }).task);
+  const at = (key: string) => stepOf(context, view, key);
+  if (options.all) {
+    const tasks = [...view.state.tasks.values()].sort((a, b) => b.lastAt - a.lastAt);
+    const all = tasks.map(({ key, lastAt }) => ({
+      ...statusOf(at(key)),
+      last_receipt: new Date(lastAt).toISOString(),
+    }));
+    if (options.json) return printJson(all, 2);
+    return all.length > 0
+      ? printRows([
+          ['rung', 'failures', 'spend', 'last', 'task'].map((it) => paint('faint', it)),
+          ...all.map((it) => listed(it, view.now)),
+        ])
+      : print('This repository has no receipts yet.');
+  }
+
+  const step = at(whichTask(context, view, { flag: flag ?? options.task }).task);
   const now = statusOf(step);
   if (options.json) return printJson({ ...now, damaged_lines: view.damaged.length }, 2);
-  print(`${standingLine(step)} Mode: ${now.mode}. ${spendLine(step)}.`);
-  for (const finding of now.open_findings) print(`  open: ${showFinding(finding)}`);
-  if (now.gap) print(`  gap: ${now.gap}`);
-  if (now.needs_approval)
-    print(`Waiting for a person (${now.waiting_for.join(', ')}): ${approveCommand(context.rungs, now.task)}`);
+  if (options.short) return print(shortLine(now));
+  printRows(glance(step, now, context.rungs).map(([label = '', text = '']) => [paint('faint', label), text]));
+}
+
+const listed = (it: Status & { last_receipt: string }, now: number) => [
+  ...[
+    it.rung,
+    `${it.failures_at_rung} of ${it.failures_to_climb}`,
+    dollars(it.spend_usd),
+    ago(it.last_receipt, now),
+  ].map((cell) => paint('', cell)),
+  paint('', it.task.replaceAll('\n', ' ')) + (it.needs_approval ? paint('person', ' needs a person') : ''),
+];
+
+function glance(step: Step, now: Status, rungs: string): string[][] {
+  const { table, task, state } = step;
+  const rail = table.rungs.map(({ name, review_only, needs_grant }) => {
+    const label = `${review_only ? `(${name})` : name}${needs_grant ? '*' : ''}`;
+    return name === now.rung ? paint('here', `[${label}]`) : paint('faint', label);
+  });
+  const models = CLIENTS.map((client) => showChoice(modelOn(table, client, 'write', task.ladder.rung))).join(' or ');
+  const findings = now.open_findings.map(
+    (it) => paint('bad', showFinding(it)) + paint('', it.summary ? `: ${it.summary}` : ''),
+  );
+  const more = findings.length - MAX_FINDINGS_SHOWN;
+  const open = [
+    ...findings.slice(0, MAX_FINDINGS_SHOWN),
+    more > 0 && `and ${more} more`,
+    now.gap && paint('bad', `gap: ${now.gap}`),
+  ].filter((it) => typeof it === 'string');
+  const limits = Object.entries(now.limits).map(([name, { used, max }]) => {
+    const text = name.endsWith('usd') ? `${dollars(used)} of ${dollars(max)}` : `${used} of ${max}`;
+    return paint(
+      now.waiting_for.includes(name) ? 'person' : '',
+      `${text} ${name
+        .replace(/^max_(rung_|total_)?/, '')
+        .replace('review_usd', 'on reviews')
+        .replace('task_usd', 'in all')
+        .replace('_', ' ')}`,
+    );
+  });
+  const live = state.repo.slots
+    .filter((slot) => slot.task === task.key)
+    .map(({ role, rung, name, type }) => `${name ?? type ?? role} on ${rung}`);
+
+  return [
+    ['task', paint('strong', now.task) + paint('', `, in ${now.mode} mode${now.class ? `; ${now.class}` : ''}`)],
+    ['ladder', `${rail.join(' ')}  ${paint('faint', '( ) reviews only, * needs a grant')}`],
+    [
+      'rung',
+      paint(
+        '',
+        `${now.rung}: ${models}. ${plural(now.climbs, 'climb')}, ${now.failures_at_rung} of ${plural(now.failures_to_climb, 'failure')}.`,
+      ),
+    ],
+    ...open.map((text, index) => [index === 0 ? 'open' : '', text]),
+    ['next', paint('', now.next_failure)],
+    ['spend', spendLine(step)],
+    ['limits', limits.join(', ') || 'none'],
+    ['live', paint('', live.join(', ') || 'no agents')],
+    ...now.grants.map(({ rung, limits, until }) => [
+      'granted',
+      paint('', `${[rung, ...limits].filter(Boolean).join(', ')}, until ${until}`),
+    ]),
+    ...(now.mismatches > 0
+      ? [['note', paint('bad', `${plural(now.mismatches, 'agent')} ran on another model than was decided`)]]
+      : []),
+    ...(now.needs_approval
+      ? [
+          [
+            'person',
+            paint('person', `Waiting for a person (${now.waiting_for.join(', ')}): ${approveCommand(rungs, now.task)}`),
+          ],
+        ]
+      : []),
+  ];
 }

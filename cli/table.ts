@@ -1,12 +1,13 @@
 // Showing the table, and the two ways a person changes what is in force.
 import { rmSync } from 'node:fs';
-import { familyOf, locate, modelOn, rungName } from '../ladder/models.ts';
+import { familyOf, locate, rungName } from '../ladder/models.ts';
 import { Refusal } from '../ladder/refusal.ts';
 import { CLIENTS, type Mode, type Table } from '../ladder/table.ts';
-import { clip, dollars, isMap } from '../ladder/text.ts';
+import { clip } from '../ladder/text.ts';
 import { writePrivate } from '../ledger/files.ts';
 import { setMode } from '../ledger/mode.ts';
-import { explainTable, projectTable, shippedFile } from '../ledger/tables.ts';
+import { explainTable, projectTable } from '../ledger/tables.ts';
+import { tableRows, useOf } from '../report/table.ts';
 import { here } from './here.ts';
 import { columns, print, printJson } from './output.ts';
 import { confirm, requirePerson } from './person.ts';
@@ -17,45 +18,14 @@ export async function tiers(
   options: { json?: boolean; all?: boolean },
 ): Promise<void> {
   const context = await here({ strict: true });
-  const { table, home, place } = context;
-  if (model) return print(lookUp(table, model, effort));
-  const { settings, origins } = await explainTable(context, projectTable(home, place).trusted);
-  if (options.json) return printJson({ settings, origins }, 2);
-
-  const from = (path: string) => {
-    const files = Object.entries(origins).flatMap(([key, file]) =>
-      `${key}.`.startsWith(`${path}.`) && file !== shippedFile ? file : [],
-    );
-    return [...new Set(files)].join(', ') || 'shipped';
-  };
-  const rungs = table.rungs.map((rung, index) => [
-    rung.name,
-    ...CLIENTS.map((client) => modelOn(table, client, 'write', index).model ?? ''),
-    rung.effort ?? '',
-    useOf(rung),
-    dollars(rung.review_usd),
-    from(`rungs.${rung.name}`),
-  ]);
-  print(columns([['rung', ...CLIENTS, 'effort', 'use', 'review', 'from'], ...rungs]));
-
-  // The shipped lists of test runners and wrappers would bury the rest.
-  const shown = leaves(settings).filter(
-    ([path]) =>
-      !path.startsWith('rungs.') && (options.all || !/^(checks|wrappers)\./.test(path) || from(path) !== 'shipped'),
-  );
+  if (model) return print(lookUp(context.table, model, effort));
+  const { json, rungs, settings } = await tableRows(context, options.all);
+  if (options.json) return printJson(json, 2);
   print(
-    `\n${columns([['setting', 'value', 'from'], ...shown.map(([path, value]) => [path, options.all ? value : clip(value, 60), from(path)])])}`,
+    `${columns(rungs)}\n\n${columns(settings.map((row) => row.map((cell, at) => (at === 1 && !options.all ? clip(cell, 60) : cell))))}`,
   );
-  if (!options.all) print('\n--all adds the shipped checks and wrappers, and shows values in full.');
+  if (!options.all) print('\n--all adds the long shipped lists, and shows values in full.');
 }
-
-const useOf = ({ review_only, needs_grant }: Table['rungs'][number]) =>
-  `${review_only ? 'reviews only' : 'writes'}${needs_grant ? ', needs a grant' : ''}`;
-
-const leaves = (value: unknown, path = ''): [string, string][] =>
-  isMap(value)
-    ? Object.entries(value).flatMap(([key, inner]) => leaves(inner, path ? `${path}.${key}` : key))
-    : [[path, Array.isArray(value) ? value.join(', ') : String(value ?? 'unset')]];
 
 function lookUp(table: Table, model: string, effort?: string): string {
   if (effort && !table.efforts.includes(effort.trim().toLowerCase())) {

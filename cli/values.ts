@@ -12,6 +12,29 @@ export function duration(text: string): number {
   return ms;
 }
 
+/** A time ago, or a date. Returns it in ISO form. */
+export function since(text: string): string {
+  const date = /^\s*\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text.trim()) : Math.max(0, Date.now() - duration(text));
+  if (Number.isNaN(date))
+    throw new InvalidArgumentError('Give a time such as 12h or 7d, or a date such as 2027-01-31.');
+  return new Date(date).toISOString();
+}
+
+export function whole(text: string): number {
+  if (!/^\s*[1-9]\d*\s*$/.test(text)) throw new InvalidArgumentError('Give a whole number above zero.');
+  return Number(text);
+}
+
+/** Several, parted by commas. */
+export const someOf = (known: readonly string[]) => (text: string) => {
+  const words = text
+    .toLowerCase()
+    .split(',')
+    .map((word) => word.trim());
+  if (!words.every((word) => known.includes(word))) throw new InvalidArgumentError(`Choose from ${known.join(', ')}.`);
+  return words;
+};
+
 export function usd(text: string): number {
   const amount = Number(/^\s*\$?(\d+\.?\d*|\.\d+)\s*$/.exec(text)?.[1]);
   if (!(amount > 0)) throw new InvalidArgumentError('Give dollars above zero, such as 2 or 2.50.');

@@ -120,6 +120,14 @@ export interface Client {
   resolve(spawn: EventOf<'spawn'>, table: Table, env: Env): Promise<Pick<Spawn, 'implied' | 'pinned'>>;
   transcripts: Transcripts;
   headless(): Promise<Headless>;
+  past(): Promise<PastAgents>;
+}
+
+/** Finding the sub-agents among a client's old transcripts. */
+export interface PastAgents {
+  files(env: Env): string[];
+  /** Undefined if the transcript is not a sub-agent's. */
+  agentIn(path: string): { agent: string; type?: string; name?: string; effort?: string } | undefined;
 }
 
 /** Running the client with nobody at the keyboard. The prompt goes to its standard input. */

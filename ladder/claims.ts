@@ -1,6 +1,7 @@
 // A claim says "this tree should fix it". Writers make one by ending; anyone can with `rungs claim-fix`.
 import type { ReceiptOf } from '../ledger/receipt.ts';
 import { close } from './climb.ts';
+import { rungName } from './models.ts';
 import {
   type Agent,
   type Claim,
@@ -66,7 +67,7 @@ const changed = (before?: string, after?: string) => !before || !after || before
 /** `ownRun` is a test run that the writer made on the very tree that it left. */
 export function makeClaim(
   step: Step,
-  claim: Omit<Claim, 'seq' | 'ran'>,
+  claim: Omit<Claim, 'seq' | 'ran' | 'on'>,
   branch: string,
   ownRun?: ReceiptOf<'check'>,
 ): Effect {
@@ -77,7 +78,7 @@ export function makeClaim(
     at: new Date(now).toISOString(),
     seq: state.repo.seq,
   };
-  const made = { ...claim, seq: state.repo.seq, ran: [] };
+  const made = { ...claim, seq: state.repo.seq, ran: [], on: rungName(table, task.ladder.rung) };
   task.claims = keepLatest(task.claims, made, 12, ({ worktree }) => worktree === claim.worktree);
   task.claimCount++;
   task.blocked = [];

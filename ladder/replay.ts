@@ -12,8 +12,11 @@ import { type Effect, freshLadder, type State, type Step, taskAt } from './state
 import type { Table } from './table.ts';
 import { HOUR, hash } from './text.ts';
 
-/** An event is known again for this many characters of later ids: over a thousand receipts. */
-const SEEN_CHARS = 20_000;
+/** An event is known again for at least this many later receipts. */
+const SEEN = 1000;
+
+/** Each list of ids as a set, made once for a long replay. */
+const indexes = new WeakMap<string[], Set<string>>();
 
 /** The settings that a replay depends on. A cached state holds for as long as these do. */
 export const rulesId = (table: Table): string =>
@@ -23,14 +26,21 @@ export const rulesId = (table: Table): string =>
     [table.stale_after_claims, table.baseline_climbs, table.idle_hours, table.grant_hours, table.briefing.failures],
   );
 
-export const hasSeen = ({ repo }: State, id: string): boolean => repo.seen.includes(`|${id}|`);
+function indexOf(ids: string[]): Set<string> {
+  const index = indexes.get(ids) ?? new Set(ids);
+  indexes.set(ids, index);
+  return index;
+}
+
+export const hasSeen = ({ repo }: State, id: string): boolean => indexOf(repo.seen).has(id);
 
 /** Brings `state` up to date with one more receipt. */
 export function apply(state: State, table: Table, receipt: Receipt): Effect {
   if (hasSeen(state, receipt.id)) return {};
   const { repo } = state;
   repo.seq++;
-  repo.seen = `${repo.seen.slice(-SEEN_CHARS) || '|'}${receipt.id}|`;
+  indexOf(repo.seen).add(receipt.id);
+  if (repo.seen.push(receipt.id) > 1.25 * SEEN) repo.seen = repo.seen.slice(-SEEN);
 
   const now = Date.parse(receipt.at);
   const task = taskAt(state, table, receipt.task, now);

@@ -2,7 +2,7 @@
 import type { Finding, ReceiptOf } from '../ledger/receipt.ts';
 import { close, fail, stall } from './climb.ts';
 import { has, MAX_FINDINGS } from './findings.ts';
-import { type Effect, keepLatest, type Step } from './state.ts';
+import { type Effect, keepLatest, rungOf, type Step } from './state.ts';
 
 export function countVerdict(step: Step, review: ReceiptOf<'check'>): Effect {
   // Outside git every tree is unknown, and only a claim starts a new round.
@@ -23,7 +23,7 @@ function accept(step: Step, tree: string): Effect {
   task.ladder.stall = undefined;
   for (const grant of task.grants) delete grant.from.max_review_launches;
   const move = close(step, (_, test) => !test, 'pass', 'a review accepted the work');
-  return { class: 'PASS', judged: task.claims.at(-1)?.rung, move };
+  return { class: 'PASS', judged: rungOf(task.claims.at(-1)), move };
 }
 
 function block(step: Step, tree: string, findings: Finding[]): Effect {
@@ -41,7 +41,7 @@ function block(step: Step, tree: string, findings: Finding[]): Effect {
   const claim = task.claims.findLast((it) => (it.tree ?? '') === tree);
   const again = task.blocked.includes(tree) || (claim !== undefined && claim.begun < task.ladder.climbedSeq);
   task.blocked = keepLatest(task.blocked, tree, 20, (other) => other === tree);
-  if (!again) return { ...fail(step, { findings, said: claim?.log }, open?.findings ?? []), judged: claim?.rung };
+  if (!again) return { ...fail(step, { findings, said: claim?.log }, open?.findings ?? []), judged: rungOf(claim) };
 
   const known = open?.findings ?? [];
   const added = findings.filter((it) => !has(known, it)).map((it) => ({ ...it, streak: 0, checked: task.claimCount }));

@@ -21,13 +21,13 @@ export function runEnded(step: Step, check: ReceiptOf<'check'>): Effect {
   repo.runs = repo.runs.filter((it) => it !== run);
 
   if (check.needs) task.waiting = check.needs;
-  if (check.run && !check.test) settle(step, check, run);
+  const cost = check.run && !check.test ? settle(step, check, run) : {};
   remember(repo, check, run);
   const agent = agentOf(repo, check.agent);
   if (agent && !check.test) agent.gaveVerdict = true;
 
-  if (!check.result) return { class: 'NOT_COUNTED' };
-  if (!check.test) return countVerdict(step, check);
+  if (!check.result) return { class: 'NOT_COUNTED', ...cost };
+  if (!check.test) return { ...countVerdict(step, check), ...cost };
   const attempt = repo.worktrees.find(({ path }) => path === check.worktree)?.attempt;
   if (attempt) attempt.lastRun = check;
   return countTests(step, check, check.test, run);
@@ -38,10 +38,11 @@ function settle(
   { task }: Step,
   { cost_usd, launches = 1, execution, reason, rung }: ReceiptOf<'check'>,
   run?: Run,
-): void {
+): Effect {
   if (run) task.launches = Math.max(0, task.launches + launches - 1);
   spend(task, 'review', rung, cost_usd ?? 0);
-  if (cost_usd !== undefined || launches === 0 || reason === 'QUOTA' || reason === 'AUTH') return;
+  if (cost_usd !== undefined || launches === 0 || reason === 'QUOTA' || reason === 'AUTH') return {};
   task.spend.unknown++;
   if (execution === 'COMPLETED') task.spend.held += run?.reserve_usd ?? 0;
+  return { unknown_cost: true };
 }

@@ -3,6 +3,7 @@ import type { Needs } from '../ledger/receipt.ts';
 import { lowestRung, rungIndex } from './models.ts';
 import type { Repo, Step, Task } from './state.ts';
 import { LIMITS, type Limit, type Role, type Table } from './table.ts';
+import { exactly } from './text.ts';
 
 /** A reviewer is one rung above the author, and an unknown author is taken to be on the lowest. */
 export function rungFor(table: Table, task: Task, role: Role): number {
@@ -40,18 +41,19 @@ const STOPS: Record<Limit, Role[]> = {
   max_task_usd: ['write', 'review', 'read'],
 };
 
-/** The limits that one more agent in this role would pass. A grant counts a limit afresh from when it was given. */
-export function limitsPassed({ state, table, task, now }: Step, role: Role, reserve = 0): Limit[] {
-  const used = usage(state.repo, task);
-  return LIMITS.filter((limit) => {
-    const max = table.limits[limit];
+/** A grant counts a limit afresh from when it was given. */
+export const usedOf = ({ state, task, now }: Step, limit: Limit): number =>
+  usage(state.repo, task)[limit] -
+  (task.grants.findLast((grant) => grant.until > now && limit in grant.from)?.from[limit] ?? 0);
+
+/** The limits that one more agent in this role would pass. */
+const limitsPassed = (step: Step, role: Role, reserve = 0): Limit[] =>
+  LIMITS.filter((limit) => {
+    const max = step.table.limits[limit];
     if (max === undefined || !STOPS[limit].includes(role)) return false;
-    const from = task.grants.findLast((grant) => grant.until > now && limit in grant.from)?.from[limit] ?? 0;
-    // Rounded, so that sums of cents compare exactly.
-    const left = Number((max + from - used[limit]).toFixed(6));
+    const left = exactly(max - usedOf(step, limit));
     return limit === 'max_rung_climbs' ? left < 0 : left <= 0 || (limit !== 'max_review_launches' && left < reserve);
   });
-}
 
 /** What is missing before an agent may start. `rung` is set if the rung that it would run on takes a grant. */
 export function needsOf(step: Step, role: Role, rung: string | undefined, reserve?: number): Needs | undefined {

@@ -15,7 +15,7 @@ export interface Repo {
   /** How many receipts have been applied. Order is taken from this, never from a clock. */
   seq: number;
   /** The latest receipts' ids, to know an event that is delivered again. */
-  seen: string;
+  seen: string[];
   /** Spawns that were let through and have not ended. */
   slots: Slot[];
   agents: Agent[];
@@ -93,6 +93,8 @@ export interface Claim {
   client?: ClientName;
   /** The writer's own account. */
   log?: string;
+  /** The task's rung at the time, which stands in where the author's is unknown. */
+  on: string;
   /** The test checks that have had their first run since. */
   ran: string[];
   failed?: boolean;
@@ -170,7 +172,7 @@ export interface Task {
 
 export const emptyRepo = (): Repo => ({
   seq: 0,
-  seen: '',
+  seen: [],
   slots: [],
   agents: [],
   worktrees: [],
@@ -215,12 +217,16 @@ export function taskAt(state: State, table: Table, key: string, now: number): Ta
   };
 }
 
+export const rungOf = (claim: Claim | undefined): string | undefined => claim?.rung ?? claim?.on;
+
 /** What one receipt counted for. */
 export interface Effect {
   class?: 'FAIL' | 'PASS' | 'PROGRESS' | 'STALL' | 'NOT_COUNTED';
   /** Why a result did not count. */
   note?: string;
   claim?: boolean;
+  /** A review ran, and named no cost. */
+  unknown_cost?: boolean;
   /** The rung whose work was judged. */
   judged?: string;
   move?: Move;

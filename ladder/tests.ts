@@ -3,7 +3,7 @@ import type { Finding, ReceiptOf } from '../ledger/receipt.ts';
 import { close, fail } from './climb.ts';
 import { covers, type TestCheck } from './covers.ts';
 import { checkKey, checkName, has, mention } from './findings.ts';
-import { type Claim, type Effect, keepLatest, type Run, type Step } from './state.ts';
+import { type Claim, type Effect, keepLatest, type Run, rungOf, type Step } from './state.ts';
 import { hash } from './text.ts';
 
 const MAX_BASELINE_CHECKS = 8;
@@ -20,7 +20,7 @@ export function countTests(step: Step, run: ReceiptOf<'check'>, test: TestCheck,
   if (run.result === 'green') {
     state.repo.waived = state.repo.waived.filter((waiver) => !waiver.test || !covers(test, waiver.test));
     task.baseline = task.baseline.filter((old) => !covers(test, old.test));
-    return { class: 'PASS', judged: first ? claim.rung : undefined, move: pass(step, test) };
+    return { class: 'PASS', judged: first ? rungOf(claim) : undefined, move: pass(step, test) };
   }
 
   const open = task.ladder.open.find((it) => checkKey(it.test) === key)?.findings;
@@ -50,7 +50,7 @@ export function countTests(step: Step, run: ReceiptOf<'check'>, test: TestCheck,
   // Work that began before the last climb says nothing about the new rung.
   if (first && !claim.failed && claim.begun > task.ladder.climbedSeq) {
     claim.failed = true;
-    return { ...fail(step, { test, findings, log: run.log, said: claim.log }, earlier), judged: claim.rung };
+    return { ...fail(step, { test, findings, log: run.log, said: claim.log }, earlier), judged: rungOf(claim) };
   }
 
   for (const finding of task.ladder.open.flatMap((it) => it.findings)) {

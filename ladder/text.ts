@@ -24,6 +24,9 @@ export const clip = (text: string, max: number): string => (text.length > max ? 
 
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
+/** Without the dust that adding binary fractions leaves. */
+export const exactly = (usd: number): number => Number(usd.toFixed(8));
+
 export const dollars = (usd: number): string => `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
 
 /** The first few of a list, and how many more there are. */

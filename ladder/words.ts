@@ -1,12 +1,12 @@
 // What agents and people are told. A denial gives the rule, the evidence and the next step.
-import type { Needs } from '../ledger/receipt.ts';
+import type { Needs, ReceiptOf } from '../ledger/receipt.ts';
 import { showClass } from './classify.ts';
 import type { Decision, Spawn } from './decide.ts';
 import { showFindings } from './findings.ts';
 import { type Choice, differs, lowestRung, modelOn, rungIndex, rungName, showChoice } from './models.ts';
 import { failuresAtRung, reserved, rungFor, usage } from './standing.ts';
 import type { Move, Step } from './state.ts';
-import type { ClientName, Role } from './table.ts';
+import type { ClientName, Role, Table } from './table.ts';
 import { dollars, plural, quote } from './text.ts';
 
 /** How to say things so that this client's agent can act on them. */
@@ -108,19 +108,26 @@ export function toAgent(step: Step, decision: Decision, voice: Voice): string | 
 /** Denials reach the person through the client. In warn mode, they hear only of what enforce would have changed. */
 export function toPerson(step: Step, spawn: Spawn, decision: Decision, voice: Voice): string | undefined {
   const { table, state } = step;
-  const { action, rule, runs, rung, trace } = decision;
+  const { action, rule, trace } = decision;
   if (rule === 'foreign-provider') return state.repo.foreign.includes(spawn.client) ? undefined : `Rungs: ${trace[0]}`;
   if (table.mode === 'enforce') return action === 'rewrite' ? toAgent(step, decision, voice) : undefined;
 
-  const changes = runs && (!spawn.implied.model || differs(table, spawn.client, spawn.implied, runs));
-  const would = decision.needs
-    ? 'stopped this spawn for your approval'
-    : action === 'deny' && (rule !== 'retry-on-rung' || spawn.door !== 'agent')
-      ? 'denied this spawn'
-      : changes && `run this spawn on ${rung} (${showChoice(runs)}), not ${showChoice(spawn.implied)}`;
+  const would = wouldChange(table, spawn, decision);
   return would
     ? `Rungs (warn mode): enforce would have ${would}. ${rule.endsWith('-cap') && action === 'deny' ? trace.at(-1) : trace[2]} To switch: ${voice.rungs} mode enforce`
     : undefined;
+}
+
+/** What enforce would have done to a spawn that warn let go, if anything. */
+export function wouldChange(
+  table: Table,
+  { client, door, implied = {} }: Pick<ReceiptOf<'spawn'>, 'client' | 'door' | 'implied'>,
+  { action, rule, runs, rung, needs }: Pick<ReceiptOf<'spawn'>, 'action' | 'rule' | 'runs' | 'rung' | 'needs'>,
+): string | undefined {
+  if (needs) return 'stopped this spawn for your approval';
+  if (action === 'deny' && (rule !== 'retry-on-rung' || door !== 'agent')) return `denied this spawn [${rule}]`;
+  const changes = runs && (!implied.model || differs(table, client, implied, runs));
+  return changes ? `run this spawn on ${rung} (${showChoice(runs)}), not ${showChoice(implied)}` : undefined;
 }
 
 export const moveLine = (task: string, { from, to, rule, why }: Move): string =>

@@ -1,5 +1,5 @@
-import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, readSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { closeSync, fstatSync, mkdirSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 
 export const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | undefined)?.code;
 
@@ -17,6 +17,12 @@ export function ifPresent<T>(read: () => T): T | undefined {
 }
 
 export const readText = (path: string): string | undefined => ifPresent(() => readFileSync(path, 'utf8'));
+
+/** The paths at any depth of a folder that match. None if it is not there. */
+export const filesUnder = (folder: string, pattern: RegExp): string[] =>
+  (ifPresent(() => readdirSync(folder, { recursive: true, encoding: 'utf8' })) ?? [])
+    .filter((name) => pattern.test(name))
+    .map((name) => join(folder, name));
 
 export const makePrivateFolder = (path: string): void => void mkdirSync(path, { recursive: true, mode: 0o700 });
 

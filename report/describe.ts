@@ -4,7 +4,7 @@ import { checkName, showFinding, showFindings } from '../ladder/findings.ts';
 import { showChoice } from '../ladder/models.ts';
 import { dollars } from '../ladder/text.ts';
 import { isClimb } from '../ladder/words.ts';
-import type { Entry } from './history.ts';
+import type { Entry } from './entries.ts';
 
 export function describe(entry: Entry): string {
   const { move, claim, note } = entry;
@@ -16,6 +16,15 @@ export function describe(entry: Entry): string {
   ]
     .filter(Boolean)
     .join('; ');
+}
+
+/** What a colour may say of it. */
+export function toneOf(entry: Entry): 'person' | 'bad' | 'good' | '' {
+  if (entry.kind === 'grant' || ('needs' in entry && entry.needs)) return 'person';
+  const denied = entry.kind === 'spawn' && entry.action === 'deny' && entry.mode === 'enforce';
+  if (denied || entry.class === 'FAIL' || entry.class === 'STALL' || (entry.kind === 'stop' && entry.mismatch))
+    return 'bad';
+  return entry.class === 'PASS' ? 'good' : '';
 }
 
 const DONE = { pass: 'passed', rewrite: 'set', ask: 'put to the person', deny: 'denied' };

@@ -1,9 +1,12 @@
 // A task's status: what `rungs status --json` prints, and what every other view of a task starts from.
 import { showClass } from '../ladder/classify.ts';
+import { attemptsOf } from '../ladder/climb.ts';
 import { checkName } from '../ladder/findings.ts';
-import { rungName } from '../ladder/models.ts';
-import { failuresAtRung, pendingNeeds, reserved, rungFor } from '../ladder/standing.ts';
+import { nextWritingRung, rungName } from '../ladder/models.ts';
+import { failuresAtRung, pendingNeeds, reserved, rungFor, usedOf } from '../ladder/standing.ts';
 import type { Step } from '../ladder/state.ts';
+import { LIMITS } from '../ladder/table.ts';
+import { dollars, exactly } from '../ladder/text.ts';
 
 export type Status = ReturnType<typeof statusOf>;
 
@@ -18,6 +21,8 @@ export function statusOf(step: Step) {
     class: task.class ? showClass(task.class) : null,
     reviewer_rung: rungName(table, rungFor(table, task, 'review')),
     failures_at_rung: failuresAtRung(task),
+    failures_to_climb: attemptsOf(step),
+    next_failure: nextFailure(step),
     failed_rounds: ladder.rounds,
     climbs: ladder.climbs,
     open_findings: ladder.open.flatMap(({ test, findings }) =>
@@ -36,20 +41,47 @@ export function statusOf(step: Step) {
     grants: task.grants
       .filter(({ until }) => until > now)
       .map(({ until, rung, from }) => ({ rung, limits: Object.keys(from), until: new Date(until).toISOString() })),
-    spend_usd: cents(spend.usd),
+    spend_usd: exactly(spend.usd),
     spend_by_rung: rounded(spend.byRung),
     spend_by_role: rounded(spend.byRole),
-    review_usd: cents(spend.review),
-    reserved_usd: cents(reserved(state.repo, task)),
+    review_usd: exactly(spend.review),
+    reserved_usd: exactly(reserved(state.repo, task)),
     unknown_costs: spend.unknown,
+    limits: Object.fromEntries(
+      LIMITS.flatMap((name) =>
+        table.limits[name] === undefined
+          ? []
+          : [[name, { used: exactly(usedOf(step, name)), max: table.limits[name] }]],
+      ),
+    ),
     review_launches: task.launches,
     live_agents: state.repo.slots.filter((slot) => slot.task === task.key).length,
     mismatches: task.mismatches,
   };
 }
 
-/** Without the dust that adding binary fractions leaves. */
-const cents = (usd: number) => Number(usd.toFixed(8));
-
 const rounded = (all: Record<string, number>) =>
-  Object.fromEntries(Object.entries(all).map(([key, usd]) => [key, cents(usd)]));
+  Object.fromEntries(Object.entries(all).map(([key, usd]) => [key, exactly(usd)]));
+
+function nextFailure(step: Step): string {
+  const { table, task } = step;
+  const to = table.rungs[nextWritingRung(table, task.ladder.rung)];
+  if (!to) return 'This is the top: no failure takes it higher.';
+  const climbs = `climbs to ${to.name}${to.needs_grant || task.ladder.climbs >= (table.limits.max_rung_climbs ?? Infinity) ? ', which takes a person' : ''}.`;
+  const [left, rounds] = [attemptsOf(step) - failuresAtRung(task), table.max_failed_rounds - task.ladder.rounds];
+  if (rounds <= 1 || attemptsOf(step) === 1) return `The next failure ${climbs}`;
+  return left <= 1
+    ? `One more failure on the same finding ${climbs}`
+    : `The next failure stays here. After ${left} on one finding, it ${climbs}`;
+}
+
+export const shortLine = (it: Status): string =>
+  [
+    `${it.task} ${it.rung}${it.failures_at_rung > 0 ? ` ${it.failures_at_rung}/${it.failures_to_climb} failed` : ''}`,
+    dollars(it.spend_usd) + (it.unknown_costs > 0 ? '+?' : ''),
+    it.live_agents > 0 && `${it.live_agents} live`,
+    it.needs_approval && 'needs a person',
+    it.mode === 'warn' && 'warn',
+  ]
+    .filter(Boolean)
+    .join(' · ');

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { messageOf } from '../ladder/refusal.ts';
 import { withoutTags } from '../ladder/tags.ts';
-import { clip, wordsOf } from '../ladder/text.ts';
+import { clip, exactly, wordsOf } from '../ladder/text.ts';
 import { isClimb } from '../ladder/words.ts';
 import { writePrivate } from '../ledger/files.ts';
 import { uniqueId } from '../ledger/lines.ts';
@@ -68,7 +68,7 @@ export async function solve(job: Job, plan: Plan, terms: Terms) {
     ...ending,
     rounds: rounds.map((round, at) => ({ round: at + 1, rung: round.writer?.rung, ...round })),
     climbs: rounds.flatMap(({ moves }) => moves).filter(({ rule }) => isClimb(rule)).length,
-    cost_usd: Number(costs.reduce((sum: number, usd) => sum + (usd ?? 0), 0).toFixed(8)),
+    cost_usd: exactly(costs.reduce((sum: number, usd) => sum + (usd ?? 0), 0)),
     unknown_costs: costs.filter((usd) => usd === null).length,
     ...left,
   };

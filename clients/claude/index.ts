@@ -15,4 +15,5 @@ export const claude: Client = {
   resolve,
   transcripts,
   headless: async () => (await import('./headless.ts')).headless,
+  past: async () => (await import('./past.ts')).past,
 };

@@ -1,11 +1,8 @@
 // Codex with nobody at the keyboard.
-import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
 import { parseJson } from '../../ladder/text.ts';
-import { ifPresent } from '../../ledger/files.ts';
 import type { Headless, Ran } from '../client.ts';
 import { fields, string } from '../hook-protocol.ts';
-import { configFolder } from './agents.ts';
+import { past } from './past.ts';
 import { requestsOf } from './transcript.ts';
 
 const CAUSES: [RegExp, Ran['error']][] = [
@@ -29,14 +26,9 @@ export const headless: Headless = {
     const events = stdout.split('\n').map((line) => fields(parseJson(line)));
     const last = (type: string) => events.findLast((event) => event.type === type);
     // The events' own total has no model, cannot tell a long prompt, and is missing after a failure.
-    const folder = join(configFolder(env), 'sessions');
     const thread = string(last('thread.started')?.thread_id);
-    const file =
-      thread &&
-      ifPresent(() => readdirSync(folder, { recursive: true, encoding: 'utf8' }))?.find((name) =>
-        name.endsWith(`${thread}.jsonl`),
-      );
-    const usage = file ? requestsOf(join(folder, file)) : undefined;
+    const file = thread && past.files(env).find((path) => path.endsWith(`${thread}.jsonl`));
+    const usage = file ? requestsOf(file) : undefined;
 
     const failure = string(fields(last('turn.failed')?.error).message);
     if (failure) return { said: failure, usage, error: CAUSES.find(([sign]) => sign.test(failure))?.[1] ?? 'FAILED' };

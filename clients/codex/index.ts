@@ -17,4 +17,5 @@ export const codex: Client = {
   resolve,
   transcripts,
   headless: async () => (await import('./headless.ts')).headless,
+  past: async () => (await import('./past.ts')).past,
 };

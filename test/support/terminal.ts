@@ -22,11 +22,11 @@ export function terminal(world, argv, env = {}) {
     process.kill(-group, 'SIGKILL');
     tmux('kill-server');
   });
-  const screen = () => tmux('capture-pane', '-p', '-J', '-S', '-200');
+  const screen = (...flags) => tmux('capture-pane', '-p', '-J', '-S', '-200', ...flags);
   return {
     screen,
     press: (...keys) => tmux('send-keys', ...keys),
-    shows: (pattern) => expect.poll(screen, { timeout: 60_000 }).toMatch(pattern),
+    shows: (pattern) => expect.poll(() => screen(), { timeout: 60_000 }).toMatch(pattern),
   };
 }
 

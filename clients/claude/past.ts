@@ -1,0 +1,19 @@
+import { basename, join } from 'node:path';
+import { parseJson } from '../../ladder/text.ts';
+import { filesUnder, readText } from '../../ledger/files.ts';
+import type { PastAgents } from '../client.ts';
+import { fields, string } from '../hook-protocol.ts';
+import { configFolder } from './agents.ts';
+import { lastChoice } from './transcript.ts';
+
+export const past: PastAgents = {
+  files: (env) => filesUnder(join(configFolder(env), 'projects'), /(^|[/\\])agent-[^/\\]*\.jsonl$/),
+  agentIn(path) {
+    const { agentType } = fields(parseJson(readText(path.replace(/\.jsonl$/, '.meta.json')) ?? ''));
+    return {
+      agent: basename(path, '.jsonl').slice('agent-'.length),
+      type: string(agentType) ?? 'unknown',
+      effort: lastChoice(path)?.effort,
+    };
+  },
+};

@@ -1,0 +1,45 @@
+// A ledger from its first line, each receipt with what it counted for. Every view of the past reads this.
+import { statSync } from 'node:fs';
+import { apply, hasSeen } from '../ladder/replay.ts';
+import { type Effect, emptyState } from '../ladder/state.ts';
+import type { Table } from '../ladder/table.ts';
+import type { Context } from '../ledger/context.ts';
+import { chunksOf } from '../ledger/files.ts';
+import { readInbox } from '../ledger/inbox.ts';
+import { parseReceipt, type Receipt } from '../ledger/receipt.ts';
+
+export type Entry = Receipt & Effect;
+
+/** Each call of `more` goes on where the last one ended, a chunk at a time. */
+export function openEntries(file: string, table: Table) {
+  const state = emptyState();
+  let offset = 0;
+  function replay(receipts: (Receipt | undefined)[]): Entry[] {
+    const all: Entry[] = [];
+    for (const receipt of receipts) {
+      if (receipt && !hasSeen(state, receipt.id)) all.push({ ...receipt, ...apply(state, table, receipt) });
+    }
+    return all;
+  }
+  function* more(): Generator<Entry[]> {
+    for (const { lines, end = offset } of chunksOf(file, offset)) {
+      offset = end;
+      yield replay(lines.map(parseReceipt));
+    }
+  }
+  return { state, replay, more, wasCut: () => (statSync(file, { throwIfNoEntry: false })?.size ?? 0) < offset };
+}
+
+/** This repository's, with whatever waits in the inbox. */
+export async function* entries(
+  { ledger, table, place }: Context,
+  reader = openEntries(ledger.file, table),
+): AsyncGenerator<Entry[]> {
+  yield* reader.more();
+  yield reader.replay(await readInbox(place));
+}
+
+export function usdOf(entry: Entry): number {
+  if (entry.kind === 'cost') return entry.models.reduce((sum, { usd = 0 }) => sum + usd, 0);
+  return entry.kind === 'check' ? (entry.cost_usd ?? 0) : 0;
+}

@@ -1,0 +1,111 @@
+import { spawn } from 'node:child_process';
+import { expect, test } from 'vitest';
+import { eventful, HOSTILE } from '../support/eventful.ts';
+import { hooksOf } from '../support/hooks.ts';
+import { seed } from '../support/ledger.ts';
+import { story, times } from '../support/story.ts';
+import { terminal } from '../support/terminal.ts';
+import { makeWorld, RUNGS } from '../support/world.ts';
+
+test('status, log and report agree on one ledger', async () => {
+  const world = await eventful();
+  const out = async (...args) => (await world.rungs(args)).stdout;
+  world.write({ '~/.rungs/tiers.yaml': 'mode: warn' });
+  await hooksOf(world).spawn({ description: 'Work', prompt: '[task:totals]' });
+
+  expect(await out('status', 'totals')).toMatch(
+    /ladder +R0 \[R1\] R2 R3 \(R4\) R5\* .*open +adds two numbers.*next +The next failure stays here.*spend +\$0\.60 spent.*1 of 3 climbs.*live +general-purpose on R1.*1 agent ran on another model/s,
+  );
+  expect([await out('status', '--short'), await out('status', '--short', '--task', 'totals')]).toEqual([
+    'main R0 · $0.80 · warn\n',
+    'totals R1 · $0.60 · 1 live · warn\n',
+  ]);
+  expect(await out('status', '--all')).toMatch(/R1 +0 of 2 +\$0\.60 .* totals\nR0 +0 of 2 +\$0\.80 .* main/);
+
+  expect(JSON.parse(await out('report', '--json'))).toMatchObject({
+    spend_usd: 1.4,
+    spend_by_task: { main: 0.8, totals: 0.6 },
+    spend_by_rung: { R0: 0.6, R1: 0.8 },
+    spend_by_role: { write: 1.4 },
+    spend_by_model: { 'claude-opus-5-6': 0.8, 'claude-sonnet-5-6': 0.6 },
+    accepted_tasks: 1,
+    cost_per_accepted_task_usd: 1.4,
+    pass_rates: [
+      { rung: 'R0', passed: 0, failed: 3 },
+      { rung: 'R1', passed: 1, failed: 1, rate: 0.5 },
+    ],
+    climbs: [{ task: 'main', to: 'R1', why: expect.stringContaining('adds two numbers') }, { task: 'totals' }],
+    reruns_refused: 1,
+    mismatches: [{ task: 'totals' }],
+    enforce_would_have: { 'run it on R1 (opus/medium), not claude-opus-5-6/high': 1 },
+  });
+  expect(await out('report')).toMatch(
+    /spent +\$1\.40.*Spend by model.*R1 +50% +1 of 2.*R0 to R1 +main: node failed.*1 × +run it on R1/s,
+  );
+  expect(JSON.parse(await out('report', '--json', '--since', '2999-01-01'))).toMatchObject({
+    receipts: 0,
+    spend_usd: 0,
+    climbs: [],
+  });
+
+  const ids = async (...args) => (await world.receipts(...args)).map(({ task, kind }) => `${task} ${kind}`);
+  expect(await ids('--class', 'FAIL, pass', '--task', 'main', '--since', '1h')).toEqual(times(3, 'main check'));
+  expect(await ids('--kind', 'cost', '-n', '1')).toEqual(['totals cost']);
+  expect(await world.rungs(['log', '--kind', 'spwan'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('Choose from spawn'),
+  });
+});
+
+test.each([
+  [0, 'The next failure stays here. After 2 on one finding, it climbs to R1.'],
+  [1, 'One more failure on the same finding climbs to R1.'],
+  [7, 'One more failure on the same finding climbs to R5, which takes a person.'],
+  [8, 'This is the top: no failure takes it higher.'],
+])('after %i failures: %s', (count, text) => expect(story().fails(times(count)).status().next_failure).toBe(text));
+
+test("an agent's text is no formula in the CSV and no escape sequence anywhere", async () => {
+  const world = makeWorld();
+  await world.rungs(['guard', '--task', `@${HOSTILE}`, '--label', HOSTILE, '--', 'false']);
+  const csv = (await world.rungs(['log', '--csv'])).stdout.split('\n');
+  expect([csv[0], csv.length]).toEqual(['at,id,task,kind,class,rung,role,cost_usd,summary', 4]);
+  expect(csv[1]).toMatch(/,"'@=HYPERLINK\(""x""\).*,"'=HYPERLINK/);
+  for (const args of ['log', 'log --json', 'log --csv', 'status --all', 'status --all --json']) {
+    const { stdout } = await world.rungs(args.split(' '));
+    expect([stdout.includes('HYPERLINK'), stdout.includes('\u001b'), stdout.includes('\u009b')], args).toEqual([
+      true,
+      false,
+      false,
+    ]);
+  }
+});
+
+test('--follow prints a receipt that comes later', async () => {
+  const world = makeWorld();
+  await world.rungs(['claim-fix']);
+  const child = spawn(process.execPath, [RUNGS, 'log', '--follow'], { cwd: world.cwd, env: world.env });
+  world.defer(() => void child.kill());
+  const chunks = [];
+  child.stdout.on('data', (chunk) => chunks.push(chunk));
+  await expect.poll(() => chunks.join(''), { timeout: 30_000 }).toContain('claim');
+  await world.rungs(['guard', '--label', 'later', '--', 'true']);
+  await expect.poll(() => chunks.join(''), { timeout: 30_000 }).toMatch(/claim.*\n.*run +later\n.*later: green/);
+});
+
+test('status has colour in a terminal, none with NO_COLOR, and fits a narrow window', async () => {
+  const world = makeWorld();
+  const s = story('', { named: true }).fails(['AB']);
+  seed(world, s.receipts);
+  async function screenOf(env) {
+    const tty = terminal(world, ['sh', '-c', `stty cols 40; ${process.execPath} ${RUNGS} status`], env);
+    await tty.shows(/\[exit 0\]/);
+    return tty.screen('-e');
+  }
+  expect(await screenOf({})).toContain('\u001b[31mA');
+  const plain = await screenOf({ NO_COLOR: '1' });
+  expect([
+    plain.includes('\u001b'),
+    plain.includes('[R0]'),
+    Math.max(...plain.split('\n').map((line) => line.trimEnd().length)) <= 40,
+  ]).toEqual([false, true, true]);
+});
