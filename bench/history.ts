@@ -6,7 +6,7 @@ import type { Lab, Row } from './lab.ts';
 const [FILES, TURNS] = [1000, 100];
 
 export function history(lab: Lab): Row[] {
-  const result = 'export function example(line) { return "a line of a file that the agent read"; }\n'.repeat(103);
+  const result = 'export function example(line) { return "a line of a file that the agent read"; }\n'.repeat(108);
   for (let file = 0; file < FILES; file++) {
     const agentId = `a${file}`;
     const common = {
@@ -61,13 +61,16 @@ export function history(lab: Lab): Row[] {
     '--json',
   ];
   const [, json = '', kib] = /^(.*)\n(\d+)\n$/s.exec(lab.run(ours)) ?? [];
-  execFileSync('npm', ['install', '--silent', '--prefix', join(lab.root, 'peer'), 'ccusage'], { cwd: lab.root });
+  execFileSync('npm', ['install', '--silent', '--prefix', join(lab.root, 'peer'), 'ccusage@20.0.24'], {
+    cwd: lab.root,
+  });
   const peer = join(lab.root, 'peer/node_modules/.bin/ccusage');
 
-  const times = lab.race(
-    { ours: () => () => lab.run(ours), peer: () => () => lab.run([peer, 'daily', '--offline', '--json']) },
-    3,
-  );
+  const theirs = [peer, 'daily', '--offline', '--json'];
+  if (JSON.parse(lab.run(theirs)).totals.outputTokens !== FILES * TURNS * 200)
+    throw new Error('ccusage did not count the same requests.');
+
+  const times = lab.race({ ours: () => () => lab.run(ours), peer: () => () => lab.run(theirs) }, 3);
   const size = `${(JSON.parse(json).bytes / 1e9).toFixed(2)} GB`;
   return [
     {

@@ -24,8 +24,8 @@ const csv = (rows: unknown[][]) => stringify(rows, { escape_formulas: true });
 
 export async function log(options: Options): Promise<void> {
   const { task, kind, class: classes, since = '', last, follow } = options;
-  const { context } = await look();
-  const reader = openEntries(context.ledger.file, context.table);
+  const { context, view } = await look();
+  const reader = openEntries(context.ledger.file, context.table, view);
   const wanted = (entry: Entry) =>
     entry.at >= since &&
     entry.task === (task ?? entry.task) &&

@@ -28,13 +28,13 @@ export async function report({
     const past = await readPast(table, env, since ? Date.parse(since) : 0, progressBar());
     return json ? printJson(past, 2) : printPast(past);
   }
-  const { context } = await look();
+  const { context, view } = await look();
   if (html) {
     await writePrivate(html, documentOf(await (await openBoard(context, since)).update(), false));
     note(`wrote ${html}`);
     if (!json) return;
   }
-  const reader = openEntries(context.ledger.file, context.table);
+  const reader = openEntries(context.ledger.file, context.table, view);
   const summary = summarise(context.table, reader.state, since);
   for await (const chunk of entries(context, reader)) chunk.forEach(summary.add);
   return json ? printJson(summary.result(), 2) : printSummary(summary.result());

@@ -15,9 +15,9 @@ export function paint(tone: keyof typeof COLOURS | '', text: string): string {
 
 /** Painted cells in columns. In a terminal the last one wraps under itself, or if there is no room, under the row. */
 export function printRows(rows: string[][]): void {
-  const widths = (rows[0] ?? []).map((_, at) =>
-    rows.reduce((most, row) => Math.max(most, stringWidth(row[at] ?? '')), 0),
-  );
+  const widths = (rows[0] ?? [])
+    .slice(0, -1)
+    .map((_, at) => rows.reduce((most, row) => Math.max(most, stringWidth(row[at] ?? '')), 0));
   const room = (stdout.isTTY && stdout.columns) || Infinity;
   const lines = rows.flatMap((row) => {
     const head = row
@@ -26,7 +26,7 @@ export function printRows(rows: string[][]): void {
       .join('');
     const indent = stringWidth(head);
     const last = row.at(-1) ?? '';
-    if (indent + stringWidth(last) <= room) return (head + last).trimEnd();
+    if (room === Infinity || indent + stringWidth(last) <= room) return (head + last).trimEnd();
     if (room - indent < 20) return wrapAnsi(row.filter(Boolean).join('  '), room, { hard: true });
     return head + wrapAnsi(last, room - indent, { hard: true }).replaceAll('\n', `\n${' '.repeat(indent)}`);
   });

@@ -1,7 +1,6 @@
 // Clients do not report every end. This finds what became of the agents and spawns that still look open.
 import { statSync } from 'node:fs';
 import { clients } from '../clients/index.ts';
-import { isAsking } from '../ladder/agents.ts';
 import type { Agent, Slot } from '../ladder/state.ts';
 import type { Table } from '../ladder/table.ts';
 import { hash } from '../ladder/text.ts';
@@ -75,7 +74,7 @@ export function slotOf(
 
 /** The client starts a spawn that raised its dialog only on a yes, so the link is the proof of the grant. */
 export function link(change: Change, slot: Slot, agent: string): void {
-  const { id, task, needs } = slot;
-  if (isAsking(slot) && needs) change.add({ id: hash('grant', id), kind: 'grant', task, ...needs, via: 'dialog' });
+  const { id, task, asks: needs } = slot;
+  if (needs) change.add({ id: hash('grant', id), kind: 'grant', task, ...needs, via: 'dialog' });
   change.add({ id: hash('link', id), kind: 'link', task, spawn: id, agent });
 }

@@ -10,11 +10,7 @@ const MAX_ENDED_AGENTS = 48;
 export const agentOf = (repo: Repo, id: string | undefined): Agent | undefined =>
   repo.agents.find(({ agent }) => agent === id);
 
-/** A spawn that waits for a person's yes. */
-export const isAsking = (slot: Slot): boolean => slot.mode === 'enforce' && slot.action === 'ask';
-
-export function spawned({ state: { repo }, task }: Step, receipt: ReceiptOf<'spawn'>): void {
-  const { trace: _, ...slot } = receipt;
+export function spawned({ state: { repo }, task }: Step, slot: ReceiptOf<'spawn'>): void {
   const enforced = slot.mode === 'enforce';
   if (slot.rule === 'foreign-provider' && !repo.foreign.includes(slot.client)) repo.foreign.push(slot.client);
   if (slot.mentions) mention(task, slot.mentions);
@@ -25,7 +21,45 @@ export function spawned({ state: { repo }, task }: Step, receipt: ReceiptOf<'spa
   // Through these doors Rungs sees no agent start or end. A launched review is counted by its guarded run.
   if (['shell', 'workflow', 'revive'].includes(slot.door) || (slot.door === 'launch' && slot.role === 'review')) return;
   if (slot.role === 'review') task.launches++;
-  repo.slots.push({ ...slot, agent: slot.resumes });
+  const {
+    id,
+    at,
+    named,
+    client,
+    session,
+    pid,
+    transcript,
+    call,
+    role,
+    type,
+    name,
+    depth,
+    resumes,
+    needs,
+    reserve_usd,
+  } = slot;
+  const held = enforced ? slot : undefined;
+  repo.slots.push({
+    id,
+    at,
+    task: task.key,
+    named,
+    client,
+    session,
+    pid,
+    transcript,
+    call,
+    role,
+    type,
+    name,
+    depth,
+    resumes,
+    reserve_usd,
+    agent: resumes,
+    rung: slot.rung,
+    decided: held?.runs,
+    asks: held?.action === 'ask' ? needs : undefined,
+  });
 }
 
 export function linked({ state: { repo } }: Step, { spawn, agent }: ReceiptOf<'link'>): void {
@@ -50,8 +84,13 @@ export function started({ state }: Step, receipt: ReceiptOf<'start'>): void {
   if (agent.role === 'write') writerStarted(state, agent);
 }
 
-function adopt(agent: Agent, { id, task, named, depth, mode, runs, rung }: Slot): void {
-  Object.assign(agent, { spawn: id, task, named, depth }, mode === 'enforce' && runs && { decided: runs, rung });
+function adopt(agent: Agent, slot: Slot): void {
+  agent.spawn = slot.id;
+  agent.task = slot.task;
+  agent.depth = slot.depth;
+  if (!slot.decided) return;
+  agent.decided = slot.decided;
+  agent.rung = slot.rung;
 }
 
 export function stopped(step: Step, stop: ReceiptOf<'stop'>): Effect {

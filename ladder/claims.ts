@@ -52,7 +52,7 @@ export function writerEnded(step: Step, agent: Agent, stop: ReceiptOf<'stop'>): 
     state.tasks.set(key, task);
     const ownRun = tree && attempt.lastRun?.tree === tree && attempt.lastRun.task === key ? attempt.lastRun : undefined;
     effect = makeClaim(
-      { ...step, task },
+      { state, table, task, now },
       { worktree: agent.worktree, tree, begun: attempt.begun, client, rung, log },
       agent.branch,
       ownRun,
@@ -75,10 +75,10 @@ export function makeClaim(
   worktreeAt(state.repo, claim.worktree).claim = {
     task: task.key,
     branch,
-    at: new Date(now).toISOString(),
+    at: now,
     seq: state.repo.seq,
   };
-  const made = { ...claim, seq: state.repo.seq, ran: [], on: rungName(table, task.ladder.rung) };
+  const made = { seq: state.repo.seq, ran: [], on: rungName(table, task.ladder.rung), ...claim };
   task.claims = keepLatest(task.claims, made, 12, ({ worktree }) => worktree === claim.worktree);
   task.claimCount++;
   task.blocked = [];
@@ -89,7 +89,7 @@ export function makeClaim(
   const stale = ({ checked }: { checked: number }) => task.claimCount - checked >= table.stale_after_claims;
   const { stall, open } = task.ladder;
   if (stall && stale(stall)) task.ladder.stall = undefined;
-  else if (!open.some(({ findings }) => findings.some(stale))) return { ...effect, claim: true };
+  else if (!open.some(({ findings }) => findings.some(stale))) return { claim: true, ...effect };
   const why = `nobody checked its findings again in ${plural(table.stale_after_claims, 'claim')}`;
   return { ...effect, claim: true, move: close(step, stale, 'stale', why) ?? effect.move };
 }

@@ -24,14 +24,14 @@ export function fail(step: Step, failure: Omit<Failure, 'rung'>, earlier: Findin
     findings.every((finding) => has(isWholeFile(finding) ? earlier.filter(isWholeFile) : earlier, finding));
 
   const open = findings.map((finding) => ({
-    ...finding,
     streak: (before.find((it) => sameFinding(it, finding))?.streak ?? 0) + Number(!progress && counts(finding)),
     checked: task.claimCount,
+    ...finding,
   }));
   ladder.open = [...ladder.open.filter((it) => checkKey(it.test) !== key), { test, findings: open }];
   ladder.failures = keepLatest(
     ladder.failures,
-    { ...failure, rung: rungName(table, ladder.rung) },
+    { rung: rungName(table, ladder.rung), ...failure },
     table.briefing.failures,
   );
   if (progress) return { class: 'PROGRESS' };

@@ -25,7 +25,7 @@ const sameFile = (a?: string, b?: string) => !a || !b || `/${a}`.endsWith(`/${b}
 export const has = (findings: Finding[], finding: Finding): boolean => findings.some((it) => sameFinding(it, finding));
 
 export const checkKey = (test?: TestCheck): string =>
-  test ? [test.runner, test.folder, test.selection, test.filters].join('\n') : '';
+  test ? `${test.runner}\n${test.folder}\n${test.selection}\n${test.filters}` : '';
 
 export function checkName(test?: TestCheck): string {
   if (!test) return 'review';

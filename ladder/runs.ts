@@ -10,7 +10,7 @@ import { countTests } from './tests.ts';
 const MAX_OPEN_RUNS = 200;
 
 export function runStarted({ state: { repo }, task }: Step, run: ReceiptOf<'run'>): void {
-  repo.runs = keepLatest(repo.runs, { ...run, seq: repo.seq }, MAX_OPEN_RUNS);
+  repo.runs = keepLatest(repo.runs, { seq: repo.seq, ...run }, MAX_OPEN_RUNS);
   if (!run.test) task.launches++;
 }
 

@@ -29,7 +29,17 @@ export interface Repo {
   foreign: string[];
 }
 
-export type Slot = Omit<ReceiptOf<'spawn'>, 'trace'> & { agent?: string };
+type Kept =
+  'id' | 'at' | 'task' | 'named' | 'client' | 'session' | 'pid' | 'transcript' | 'call' | 'role' | 'type' | 'name';
+
+export interface Slot extends Pick<ReceiptOf<'spawn'>, Kept | 'depth' | 'resumes' | 'rung' | 'reserve_usd'> {
+  agent?: string;
+  /** The model that it was held to. */
+  decided?: Choice;
+  /** What the client's dialog has put to the person. */
+  asks?: Needs;
+}
+
 export type Run = ReceiptOf<'run'> & { seq: number };
 
 export interface Result
@@ -71,7 +81,7 @@ export interface Worktree {
   /** When a writer last started here. A claim made before that is no longer waiting for its tests. */
   writerSeq: number;
   attempt?: Attempt;
-  claim?: { task: string; branch: string; at: string; seq: number };
+  claim?: { task: string; branch: string; at: number; seq: number };
 }
 
 /** Writers that overlap in one worktree. */
@@ -241,5 +251,7 @@ export interface Step {
 }
 
 /** Puts `item` last, in place of any that `same` matches, and drops the oldest beyond `max`. */
-export const keepLatest = <T>(items: T[], item: T, max: number, same: (other: T) => boolean = () => false): T[] =>
-  [...items.filter((other) => !same(other)), item].slice(-max);
+export const keepLatest = <T>(items: T[], item: T, max: number, same: (other: T) => boolean = () => false): T[] => {
+  const kept = items.filter((other) => !same(other));
+  return kept.push(item) > max ? kept.slice(-max) : kept;
+};

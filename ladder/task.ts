@@ -33,6 +33,6 @@ export function taskFor(repo: Repo, table: Table, now: number, clues: Clues): Ta
   if (first && writers.every(({ task }) => task === first.task)) return { task: first.task };
   const claim = repo.worktrees.find(({ path }) => path === worktree)?.claim;
   return {
-    task: claim?.branch === branch && now - Date.parse(claim.at) < table.idle_hours * HOUR ? claim.task : branch,
+    task: claim?.branch === branch && now - claim.at < table.idle_hours * HOUR ? claim.task : branch,
   };
 }

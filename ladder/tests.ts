@@ -50,7 +50,9 @@ export function countTests(step: Step, run: ReceiptOf<'check'>, test: TestCheck,
   // Work that began before the last climb says nothing about the new rung.
   if (first && !claim.failed && claim.begun > task.ladder.climbedSeq) {
     claim.failed = true;
-    return { ...fail(step, { test, findings, log: run.log, said: claim.log }, earlier), judged: rungOf(claim) };
+    return Object.assign(fail(step, { test, findings, log: run.log, said: claim.log }, earlier), {
+      judged: rungOf(claim),
+    });
   }
 
   for (const finding of task.ladder.open.flatMap((it) => it.findings)) {

@@ -50,7 +50,8 @@ export function readBytes(path: string, start: number, length: number): Buffer {
   }
 }
 
-const CHUNK = 1 << 20;
+/** Small enough for a chunk's objects to die young. */
+const CHUNK = 1 << 17;
 
 /** A file's lines from a byte offset, a chunk at a time. `end` is absent for a last line that has no newline yet. */
 export function* chunksOf(path: string, start = 0): Generator<{ lines: string[]; end?: number }> {

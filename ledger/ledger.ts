@@ -22,6 +22,8 @@ export interface View {
   now: number;
   /** The numbers of the ledger's lines that had to be skipped. */
   damaged: number[];
+  /** Up to this byte every other line is known to be a receipt. */
+  checked: number;
 }
 
 export interface Change extends View {
@@ -43,7 +45,12 @@ export function openLedger(home: string, place: Place, table: Table) {
     if ((checkpoint.behind() > 0 || existsSync(inbox)) && !isSandboxed()) return update((view) => view);
     await catchUp(checkpoint);
     for (const receipt of await readInbox(place)) apply(checkpoint.state, table, receipt);
-    return { state: checkpoint.state, now: Date.now(), damaged: checkpoint.progress.damaged };
+    return {
+      state: checkpoint.state,
+      now: Date.now(),
+      damaged: checkpoint.progress.damaged,
+      checked: checkpoint.progress.offset,
+    };
   }
 
   async function update<T>(change: (change: Change) => T, replayed?: Checkpoint): Promise<T> {
@@ -86,7 +93,7 @@ export function openLedger(home: string, place: Place, table: Table) {
       added.push(receipt);
       return apply(state, table, receipt);
     };
-    const result = change({ state, now, damaged: progress.damaged, add });
+    const result = change({ state, now, damaged: progress.damaged, checked: progress.offset, add });
     if (sandboxed) {
       appendReceipts(inbox, added.slice(collected));
       return result;

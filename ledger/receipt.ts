@@ -172,8 +172,10 @@ export const receiptSchema = z.discriminatedUnion('kind', [
   receipt('told', {}),
 ]);
 
+const compiled = z.compile(receiptSchema);
+
 /** Undefined for a line that is damaged, or in a format that this version does not know. */
-export const parseReceipt = (line: string): Receipt | undefined => receiptSchema.safeParse(parseJson(line.trim())).data;
+export const parseReceipt = (line: string): Receipt | undefined => compiled.safeParse(parseJson(line.trim())).data;
 
 export type Receipt = z.infer<typeof receiptSchema>;
 export type ReceiptOf<K extends Receipt['kind']> = Extract<Receipt, { kind: K }>;

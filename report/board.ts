@@ -18,20 +18,19 @@ export type Row = ReturnType<typeof rowOf>;
 export type Board = Awaited<ReturnType<Awaited<ReturnType<typeof openBoard>>['update']>>;
 
 export async function openBoard(context: Context, since = '') {
-  const reader = openEntries(context.ledger.file, context.table);
+  const reader = openEntries(context.ledger.file, context.table, await context.ledger.read());
   const summary = summarise(context.table, reader.state, since);
   const { rungs, settings } = await tableRows(context);
   let rows: Row[] = [];
   let serial = 0;
 
   async function update() {
-    const { state, damaged, now } = await context.ledger.read();
+    const view = await context.ledger.read();
     for await (const chunk of entries(context, reader)) {
       for (const entry of chunk) summary.add(entry);
       const fresh = chunk.filter(({ at }) => at >= since).slice(-MAX_ROWS);
       rows = [...rows, ...fresh.map((entry) => rowOf(entry, ++serial))].slice(-MAX_ROWS);
     }
-    const view = { state, damaged, now };
     const current = whichTask(context, view).task;
     const keys = [...reader.state.tasks.values()]
       .sort((a, b) => b.lastAt - a.lastAt)

@@ -3,28 +3,32 @@ import { statSync } from 'node:fs';
 import { apply, hasSeen } from '../ladder/replay.ts';
 import { type Effect, emptyState } from '../ladder/state.ts';
 import type { Table } from '../ladder/table.ts';
+import { parseJson } from '../ladder/text.ts';
 import type { Context } from '../ledger/context.ts';
 import { chunksOf } from '../ledger/files.ts';
 import { readInbox } from '../ledger/inbox.ts';
+import type { View } from '../ledger/ledger.ts';
 import { parseReceipt, type Receipt } from '../ledger/receipt.ts';
 
 export type Entry = Receipt & Effect;
 
 /** Each call of `more` goes on where the last one ended, a chunk at a time. */
-export function openEntries(file: string, table: Table) {
+export function openEntries(file: string, table: Table, known?: Pick<View, 'checked' | 'damaged'>) {
+  // Lines that the checkpoint has already found sound are not validated again.
+  const sound = known?.damaged.length === 0 ? known.checked : 0;
   const state = emptyState();
   let offset = 0;
   function replay(receipts: (Receipt | undefined)[]): Entry[] {
     const all: Entry[] = [];
     for (const receipt of receipts) {
-      if (receipt && !hasSeen(state, receipt.id)) all.push({ ...receipt, ...apply(state, table, receipt) });
+      if (receipt && !hasSeen(state, receipt.id)) all.push(Object.assign(receipt, apply(state, table, receipt)));
     }
     return all;
   }
   function* more(): Generator<Entry[]> {
-    for (const { lines, end = offset } of chunksOf(file, offset)) {
-      offset = end;
-      yield replay(lines.map(parseReceipt));
+    for (const { lines, end } of chunksOf(file, offset)) {
+      offset = end ?? offset;
+      yield replay(end && end <= sound ? (lines.map(parseJson) as Receipt[]) : lines.map(parseReceipt));
     }
   }
   return { state, replay, more, wasCut: () => (statSync(file, { throwIfNoEntry: false })?.size ?? 0) < offset };

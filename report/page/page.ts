@@ -1,4 +1,5 @@
 // The page's script: four zones, drawn from one board.
+import { plural } from '../../ladder/text.ts';
 import type { Board, Row } from '../board.ts';
 import { enableDivider } from './divider.ts';
 import { clock, fill, h, part, remembered } from './dom.ts';
@@ -16,6 +17,7 @@ const [picker, filter, table] = [
 const [stream, latest] = [part('stream'), part('latest')];
 let { board } = first;
 let { rows } = board;
+let following = true;
 let picked = remembered('task') ?? (first.live ? board.current : ALL);
 
 const matches = (text: string) => text.toLowerCase().includes(filter.value.trim().toLowerCase());
@@ -47,8 +49,8 @@ function drawTask(): void {
     const use = [model, review_only && 'reviews only', needs_grant && 'needs a grant'].filter(Boolean).join(', ');
     const item = h(
       `li.${index < at ? 'passed' : ''}.${review_only ? 'reviews' : ''}.${needs_grant ? 'granted' : ''}`,
-      h('b', name),
-      h('small', ` ${use}`),
+      h('b', review_only ? `(${name})` : name, needs_grant && '*'),
+      h('small', ` ${model}`),
     );
     item.title = use;
     if (index !== at || !task) return item;
@@ -64,7 +66,7 @@ function drawTask(): void {
     fill(
       part('standing'),
       h('b', task.task),
-      ` is on ${task.rung}, in ${task.mode} mode, with ${task.live_agents} live. `,
+      ` is on ${task.rung}, in ${task.mode} mode${task.live_agents > 0 ? `, with ${plural(task.live_agents, 'live agent')}` : ''}. `,
       waiting || task.next_failure,
     );
   }
@@ -133,8 +135,10 @@ table.open = remembered('table') === 'true';
 table.ontoggle = () => remembered('table', String(table.open));
 latest.onclick = toBottom;
 stream.onscroll = () => {
-  latest.hidden ||= atBottom();
+  following = atBottom();
+  latest.hidden ||= following;
 };
+new ResizeObserver(() => following && toBottom()).observe(stream);
 enableDivider();
 drawTable();
 drawAll();
