@@ -31,9 +31,12 @@ function block(step: Step, tree: string, findings: Finding[]): Effect {
   // Reviewers run side by side, and the outcome must not depend on which one ends first.
   if (task.accepted?.tree === tree) {
     const tests = task.ladder.open.filter((open) => open.test);
-    task.ladder = { ...task.accepted.ladder, open: [...tests, ...task.accepted.ladder.open.filter((it) => !it.test)] };
-    task.launches += task.accepted.launches;
-    task.accepted = task.news = undefined;
+    const { ladder, launches } = task.accepted;
+    // A climb that tests have earned since the ACCEPT stands.
+    if (task.ladder.rung <= ladder.rung) Object.assign(task, { ladder, news: undefined });
+    task.ladder.open = [...tests, ...ladder.open.filter((it) => !it.test)];
+    task.launches += launches;
+    task.accepted = undefined;
   }
   task.ladder.stall = undefined;
 

@@ -24,7 +24,7 @@ export interface Repo {
   runs: Run[];
   /** The latest results, to know a rerun. */
   results: Result[];
-  waived: { finding: Finding; test?: TestCheck }[];
+  waived: { finding: Finding; test: TestCheck }[];
   /** Clients of which it has been said that the table does not know their provider. */
   foreign: string[];
 }

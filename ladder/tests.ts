@@ -18,7 +18,7 @@ export function countTests(step: Step, run: ReceiptOf<'check'>, test: TestCheck,
   if (first && run.criterion !== 'should') claim.ran = keepLatest(claim.ran, key, 20);
 
   if (run.result === 'green') {
-    state.repo.waived = state.repo.waived.filter((waiver) => !waiver.test || !covers(test, waiver.test));
+    state.repo.waived = state.repo.waived.filter((waiver) => !covers(test, waiver.test));
     task.baseline = task.baseline.filter((old) => !covers(test, old.test));
     return { class: 'PASS', judged: first ? rungOf(claim) : undefined, move: pass(step, test) };
   }
