@@ -51,9 +51,14 @@ export const wholeCommand = (runner: string, folder: string, argv: string[]): Te
 
 /** A command's arguments are not stored. Hashing each word keeps the shape of paths, which coverage needs. */
 export function masked(test: TestCheck): TestCheck {
-  const mask = (text: string) => text.replace(/[^\s/.:*?{},[\]]+/g, (word) => hash(word).slice(0, 8));
-  return { ...test, selection: test.selection.map(mask), filters: test.filters.map((it) => hash(it).slice(0, 8)) };
+  const mask = (text: string) => text.replace(/[^\s/.:*?{},[\]]+/g, maskWord);
+  return { ...test, selection: test.selection.map(mask), filters: test.filters.map(shortHash) };
 }
+
+const shortHash = (text: string) => hash(text).slice(0, 8);
+
+/** A number stays a number, so that `a.rb:12` is still a line of `a.rb`. */
+const maskWord = (word: string) => (/\D/.test(word) ? shortHash(word) : `${Number.parseInt(shortHash(word), 16)}`);
 
 /**
  * What a prompt names, as hashes, since prompts are not stored. A test must already be known to be recognised by its
