@@ -69,7 +69,7 @@ function* objectsIn(text: string): Generator<unknown> {
   const found: string[] = [];
   const starts: number[] = [];
   // A string cannot span lines, so a stray quote in prose hides no more than the rest of its line.
-  for (const { 0: token, index } of text.matchAll(/(?<=[{[,:]\s{0,200})"(?:[^"\\\n]|\\.){0,20000}"|[{}]/g)) {
+  for (const { 0: token, index } of text.matchAll(/"(?<=[{[,:]\s{0,200}")(?:[^"\\\n]|\\.){0,20000}"|[{}]/g)) {
     if (token === '{') starts.push(index);
     const start = token === '}' ? starts.pop() : undefined;
     if (start !== undefined) found.push(text.slice(start, index + 1));
