@@ -60,6 +60,7 @@ export function openCheckpoint(path: string, ledger: string): Checkpoint {
   const progress = head?.progress ?? { offset: 0, lines: 0, damaged: [] };
 
   async function save(): Promise<void> {
+    makePrivateFolder(dirname(path));
     const full = recent.size > MAX_RECENT_TASKS;
     const next: Head = {
       progress,
@@ -70,7 +71,6 @@ export function openCheckpoint(path: string, ledger: string): Checkpoint {
       archive: full ? await archive.write(recent) : head?.archive,
     };
     // Under the lock there is one writer, and a head that a crash has torn is only a cache miss.
-    makePrivateFolder(dirname(path));
     writeFileSync(`${path}.new`, JSON.stringify(next), { mode: 0o600 });
     renameSync(`${path}.new`, path);
   }
