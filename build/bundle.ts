@@ -13,7 +13,7 @@ const BUILD_ID = 'BUILD-ID-HERE';
 /** Rarely needed and large. As files of their own, they cost the other runs nothing. */
 const APART = {
   otlp: 'report/otlp.ts',
-  escalate: 'solve/escalate.ts',
+  escalate: 'guard/escalate.ts',
   compile: 'ladder/compile.ts',
   receipt: 'ledger/receipt.ts',
   verdict: 'ladder/verdict.ts',

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { apply, type Change, checkWritable, planInstall, planUninstall } from '../install/change.ts';
 import { SCOPES } from '../install/client.ts';
-import { rungsCommand } from '../install/command.ts';
 import { movedHooks } from '../install/entries.ts';
 import { applyModule, checkModule, type ModuleChange, planModule } from '../install/module.ts';
 import { readOrigins } from '../install/origin.ts';
@@ -12,6 +11,7 @@ import { Refusal } from '../ladder/refusal.ts';
 import { CLIENTS, type ClientName, type Mode } from '../ladder/table.ts';
 import { parseJson } from '../ladder/text.ts';
 import { readYaml } from '../ladder/yaml.ts';
+import { rungsCommand } from '../ledger/command.ts';
 import { readText } from '../ledger/files.ts';
 import { rungsHome } from '../ledger/home.ts';
 import { setMode } from '../ledger/mode.ts';

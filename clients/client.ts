@@ -108,9 +108,7 @@ export interface Client {
   agentVariable?: string;
   /** The variable that shows a sandbox in which socket calls are forbidden. */
   socketlessVariable?: string;
-  /** What a shell line may call it. */
-  programs: string[];
-  /** What one of those commands would run on. Empty if it starts no model. */
+  /** What a command that starts it would run on. Empty if it starts no model. */
   launches(command: Command, where: { cwd: string; env: Env; table: Table }): Promise<Passage[]>;
   /** Undefined for an event that does not concern Rungs. Throws if the payload is not this client's. */
   read(payload: unknown, env: Env): Event | undefined;

@@ -13,7 +13,29 @@ export const string = (value: unknown): string | undefined => (typeof value === 
 
 export const count = (value: unknown): number => (typeof value === 'number' && value > 0 && value < 1e12 ? value : 0);
 
+/** Far above real use. What Rungs stores or sends back must stay small enough to be handled. */
+export const MAX_PAYLOAD_BYTES = 64 << 20;
+const MAX_NAME = 4096;
+const MAX_NESTING = 100;
+const NAMES = /(_id|_type|_name|_path|^cwd|^model|effort|^level|^skill)$/;
+
+function checkLimits(payload: Fields): void {
+  let level = [payload, fields(payload.tool_input), fields(payload.effort)];
+  for (const [key, value] of level.flatMap((it) => Object.entries(it))) {
+    if (typeof value === 'string' && value.length > MAX_NAME && NAMES.test(key))
+      throw new Refusal(`The payload's ${key} is longer than ${MAX_NAME} characters.`);
+  }
+  level = [fields(payload.tool_input)];
+  for (let depth = 0; level.length > 0; depth++) {
+    if (depth > MAX_NESTING) throw new Refusal(`The tool's input is nested more than ${MAX_NESTING} levels deep.`);
+    level = level.flatMap((it) =>
+      Object.values(it).filter((value): value is Fields => typeof value === 'object' && value !== null),
+    );
+  }
+}
+
 export function open(value: unknown, env: Env) {
+  if (value instanceof Refusal) throw value;
   const payload = fields(value);
   const [session, cwd] = [string(payload.session_id), string(payload.cwd)];
   if (!session || !cwd || !string(payload.hook_event_name)) {
@@ -21,6 +43,7 @@ export function open(value: unknown, env: Env) {
       "The hook's input is not a client's payload: a JSON object with hook_event_name, session_id and cwd.",
     );
   }
+  checkLimits(payload);
   const common = {
     session,
     cwd,

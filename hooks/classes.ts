@@ -24,7 +24,7 @@ export async function classOfSpawn(
   const { task } = stepOf(hook, view, whichTask(hook, view, { tag: tags.task, agent }).task);
   if (task.class) return {};
   // Whatever comes of it is recorded, so that a task is asked about once.
-  return (await import('../solve/escalate.ts')).chooseClass(hook, description, task).then(
+  return (await import('../guard/escalate.ts')).chooseClass(hook, description, task).then(
     (found) => ({ found }),
     (error) => ({ found: DEFAULT_CLASS, problem: `Rungs: ${messageOf(error)}` }),
   );

@@ -39,7 +39,11 @@ function plainChecks(hook: Hook, event: CommandEvent, commands = commandsIn(even
   }));
 }
 
+const MAX_LINE = 1 << 20;
+const TOO_LONG = { message: 'Rungs: this command is longer than 1 MB, so it was neither checked nor recorded.' };
+
 export async function onShell(hook: Hook, event: EventOf<'shell'>): Promise<Reply> {
+  if (event.command.length > MAX_LINE) return TOO_LONG;
   const { table, rungs } = hook;
   const commands = commandsIn(event.command, table);
   const held = await gateCommands(hook, event, commands);
@@ -85,6 +89,7 @@ export async function onShell(hook: Hook, event: EventOf<'shell'>): Promise<Repl
 export async function onRan(hook: Hook, event: EventOf<'ran'>): Promise<Reply> {
   const { table, ledger } = hook;
   const { end, command, cwd } = event;
+  if (command.length > MAX_LINE) return {};
   const checks = plainChecks(hook, event);
   if (!end) {
     for (const { id } of checks) saveNote(saveLog(ledger.logFolder(), id, '', table), { command, cwd }, table);
@@ -123,7 +128,7 @@ export async function finishLate(hook: Hook, run: Run, end: CommandEnd): Promise
 }
 
 function record({ ledger, table }: Hook, run: string, ended: Parameters<typeof testOutcome>[0], note: Note) {
-  const { report, ...outcome } = testOutcome(ended);
+  const { report, ...outcome } = testOutcome({ ...ended, output: ended.output.slice(-table.logs.max_mb * 2 ** 20) });
   const log = saveLog(ledger.logFolder(), run, ended.output, table);
   if (outcome.result === 'red') saveNote(log, { ...readNote(log), ...note, report }, table);
   return { id: hash('check', run), kind: 'check', run, log, ...outcome } as const;

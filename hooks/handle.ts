@@ -35,8 +35,12 @@ export async function handle(client: Client, payload: unknown, env: Env, moment?
     const handler = handlers[event.kind] as (hook: Hook, event: Event) => Promise<Reply>;
     return await handler(hook, event);
   } catch (error) {
-    const kind = event?.kind ?? moment;
-    if (kind !== 'spawn' && kind !== 'resume' && kind !== 'door') return failed(error);
+    const kind =
+      event?.kind ??
+      moment ??
+      (/(^Agent|^Task|spawn_agent)$/.test(string(fields(payload).tool_name) ?? '') ? 'spawn' : undefined);
+    const before = (fields(payload).hook_event_name ?? 'PreToolUse') === 'PreToolUse';
+    if (!before || (kind !== 'spawn' && kind !== 'resume' && kind !== 'door')) return failed(error);
     const { table } = await openContext(string(fields(payload).cwd) ?? '.', env).catch(() => openContext('/', env));
     return failed(error, table.mode);
   }

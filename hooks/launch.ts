@@ -27,7 +27,9 @@ export function personsOnly({ rungs }: Context, commands: Command[]): string | u
 
 export async function launchesIn({ place, env, table }: Context, line: string, commands: Command[]) {
   const all = commands.map(async (command) => {
-    const client = Object.values(clients).find(({ programs }) => programs.includes(command.program ?? ''));
+    const client = Object.values(clients).find(({ name }) =>
+      table.models[name].programs.includes(command.program ?? ''),
+    );
     if (!client) return [];
     const reviews = command.wrappers.includes('rungs guard') && /\s--review\s/.test(line);
     const passages = await client.launches(command, { cwd: place.cwd, env, table });

@@ -1,7 +1,8 @@
 // `rungs hook CLIENT [MOMENT]`: one payload on standard input, one reply on standard output.
 import { readFileSync, writeSync } from 'node:fs';
+import { MAX_PAYLOAD_BYTES } from '../clients/hook-protocol.ts';
 import { clients } from '../clients/index.ts';
-import { messageOf } from '../ladder/refusal.ts';
+import { messageOf, Refusal } from '../ladder/refusal.ts';
 import { parseJson } from '../ladder/text.ts';
 import { isServed } from '../ledger/liveness.ts';
 import { handle } from './handle.ts';
@@ -16,7 +17,11 @@ async function main(): Promise<void> {
       `Name the client: rungs hook ${Object.keys(clients).join('|')}, with its payload on standard input.`,
     );
   if (moment === 'serve') return (await import('./serve.ts')).serve(client);
-  const payload = parseJson(readFileSync(0, 'utf8').trim());
+  const bytes = readFileSync(0);
+  const payload =
+    bytes.length > MAX_PAYLOAD_BYTES
+      ? new Refusal(`The payload is larger than ${MAX_PAYLOAD_BYTES >> 20} MB.`)
+      : parseJson(bytes.toString().trim());
   if (/^(spawn|resume|after|start|stop)$/.test(moment ?? '') && isServed(process.env)) return;
   const { rest, ...answer } = await handle(client, payload, process.env, moment);
   await rest?.().catch((error) => Object.assign(answer, failed(error)));

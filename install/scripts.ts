@@ -1,8 +1,8 @@
 // The scripts in the home folder's bin/. Settings name only these, so neither an upgrade nor a new Node changes them.
 import { join } from 'node:path';
 import { quote } from '../ladder/text.ts';
-import { launcherPath } from './command.ts';
-import { FILTER_FUNCTIONS } from './filter.ts';
+import { launcherPath } from '../ledger/command.ts';
+import { FILTER_FUNCTIONS } from '../ledger/filter.ts';
 
 export interface Host {
   home: string;

@@ -1,8 +1,8 @@
 // The shape of tiers.yaml. Loaded only when a table has changed; everything else imports its type from table.ts.
 import picomatch from 'picomatch/posix';
 import * as z from 'zod/mini';
-import { shellSettings } from '../shell/schema.ts';
 import { amount, choice, count, flag, list, named, pattern, section, text, word } from './lenient.ts';
+import { shellSettings } from './shell-schema.ts';
 import { MODES, perClient } from './table.ts';
 
 /** Globs become the source of one regular expression, so that no hook loads a glob library. */
@@ -58,6 +58,7 @@ function inOrder<T extends { name: string }>(all: T[]): T[] {
 
 const models = () =>
   section({
+    programs: list(text()),
     provider: pattern(),
     families: named(pattern()),
     cheaper: list(word()),

@@ -17,10 +17,14 @@ const SLIPS = [
   [/^\s*```/, 'it starts with a Markdown fence. Remove the ``` lines'],
 ] as const;
 
+const MAX_CHARS = 1 << 20;
+
 export function readYaml({ file, text }: Source) {
   const lineCounter = new LineCounter();
   const refuse = (offset: number, cause: string) =>
     new Refusal(`${file}:${lineCounter.linePos(offset).line}: ${cause}.`);
+  if (text.length > MAX_CHARS)
+    throw new Refusal(`${file}:1: the file is larger than 1 MB. Check that it is the right one.`);
   if (text.includes('\0')) throw new Refusal(`${file}:1: the file is not UTF-8 text. Save it as UTF-8.`);
 
   const document = parseDocument(text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'), {

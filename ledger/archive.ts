@@ -8,14 +8,20 @@ import { uniqueId } from './lines.ts';
 /** An archive never changes. A new one gets a new name. */
 export interface ArchiveRef {
   id: string;
-  bytes: number;
+  /** Its size and time. */
+  version: string;
 }
 
 const fileOf = (head: string, id: string) => `${head}.tasks-${id}`;
 const lineStart = (key: string) => `{"key":${JSON.stringify(key)},"named":`;
 
+function versionOf(file: string): string {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  return `${stats?.size} ${stats?.mtimeMs}`;
+}
+
 export const isIntact = (head: string, ref?: ArchiveRef): boolean =>
-  !ref || statSync(fileOf(head, ref.id), { throwIfNoEntry: false })?.size === ref.bytes;
+  !ref || versionOf(fileOf(head, ref.id)) === ref.version;
 
 export function openArchive(head: string, ref?: ArchiveRef) {
   let bytes: Buffer | undefined;
@@ -47,7 +53,7 @@ export function openArchive(head: string, ref?: ArchiveRef) {
       }
       const id = uniqueId();
       await writePrivate(fileOf(head, id), text);
-      return { id, bytes: Buffer.byteLength(text) };
+      return { id, version: versionOf(fileOf(head, id)) };
     },
   };
 }

@@ -43,7 +43,7 @@ export function openCheckpoint(path: string, ledger: string): Checkpoint {
     readBytes(ledger, Math.max(0, offset - MARK_BYTES), Math.min(MARK_BYTES, offset)).toString('latin1');
   function holds({ progress, mark, modified, archive }: Head): boolean {
     const now = stats();
-    if (!progress || !isIntact(path, archive)) return false;
+    if (!Number.isInteger(progress?.offset) || !isIntact(path, archive)) return false;
     return now?.size === progress.offset ? now.mtimeMs === modified : mark === markAt(progress.offset);
   }
   const saved = parseJson(readText(path) ?? '') as Head | undefined;

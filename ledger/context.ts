@@ -1,8 +1,9 @@
 // Everything that a hook or a command needs to know about where it runs.
-import { rungsCommand } from '../install/command.ts';
+
 import { type Step, taskAt } from '../ladder/state.ts';
 import { type Clues, type TaskRef, taskFor } from '../ladder/task.ts';
 import { plural, some } from '../ladder/text.ts';
+import { rungsCommand } from './command.ts';
 import { type Env, rungsHome } from './home.ts';
 import { type Ledger, openLedger, type View } from './ledger.ts';
 import { type Place, placeOf } from './place.ts';

@@ -99,16 +99,17 @@ export function openLedger(home: string, place: Place, table: Table) {
       return result;
     }
 
-    progress.offset = appendReceipts(file, added);
-    progress.lines += added.length + Number(torn);
+    progress.offset += torn + appendReceipts(file, added);
+    progress.lines += added.length + Math.sign(torn);
     if (usesInbox) rmSync(inbox, { force: true });
-    await checkpoint.save();
+    // If a stalled process's lock was taken from it, another may have written too, and this state lacks its lines.
+    if (checkpoint.behind() === 0) await checkpoint.save();
     return result;
   }
 
-  /** Applies the lines written since. Returns whether the last of them has no end. */
-  async function catchUp({ state, progress, behind }: Checkpoint): Promise<boolean> {
-    if (behind() <= 0) return false;
+  /** Applies the lines written since. Returns the size of a last one that has no end. */
+  async function catchUp({ state, progress, behind }: Checkpoint): Promise<number> {
+    if (behind() <= 0) return 0;
     const { parseReceipt } = await import('./receipt.ts');
     for (const { lines, end } of chunksOf(file, progress.offset)) {
       for (const [at, line] of lines.entries()) {
@@ -119,10 +120,10 @@ export function openLedger(home: string, place: Place, table: Table) {
           progress.damaged.push(number);
         }
       }
-      if (end === undefined) return true;
+      if (end === undefined) return behind();
       Object.assign(progress, { offset: end, lines: progress.lines + lines.length });
     }
-    return false;
+    return 0;
   }
 
   function isSandboxed(): boolean {

@@ -3,7 +3,7 @@ import { appendFileSync, mkdirSync, realpathSync, rmdirSync, statSync, utimesSyn
 import { lockSync } from 'proper-lockfile';
 import { Refusal } from '../ladder/refusal.ts';
 import { hash } from '../ladder/text.ts';
-import { codeOf, readBytes } from './files.ts';
+import { codeOf, ifPresent, readBytes } from './files.ts';
 import type { Receipt } from './receipt.ts';
 
 /** A lock is held for milliseconds. One this old belongs to a process that was killed. */
@@ -17,23 +17,29 @@ export const FORMAT = 1;
 
 export const uniqueId = (): string => hash(Date.now(), process.pid, Math.random());
 
-/** Returns the file's new size. */
+/** Returns how many bytes that took. */
 export function appendReceipts(file: string, receipts: Receipt[]): number {
   // A torn last line must not swallow the next one.
   const torn = (readBytes(file, -1, 1)[0] ?? 10) !== 10;
   const text = (torn ? '\n' : '') + receipts.map((receipt) => `${JSON.stringify(receipt)}\n`).join('');
   if (text) appendFileSync(file, text, { mode: 0o600 });
-  return statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+  return Buffer.byteLength(text);
 }
 
 /** Returns the function that releases the lock. */
 export async function lock(file: string): Promise<() => void> {
-  for (const deadline = process.uptime() + PATIENCE_MS / 1000; process.uptime() < deadline; ) {
+  const elapsed = () => process.uptime() * 1000;
+  let watched = { changed: 0, since: 0 };
+  for (const deadline = elapsed() + PATIENCE_MS; elapsed() < deadline; ) {
     try {
       return lockSync(file, { stale: STALE_MS, realpath: false, fs, onCompromised: () => {} });
     } catch (error) {
       // ENOENT: another process cleared a stale lock at the same moment.
       if (codeOf(error) !== 'ELOCKED' && codeOf(error) !== 'ENOENT') throw error;
+      // After the clock has gone back, a dead holder's lock looks new for ever. It is also stale once it has stood still.
+      const changed = statSync(`${file}.lock`, { throwIfNoEntry: false })?.ctimeMs ?? 0;
+      if (changed !== watched.changed) watched = { changed, since: elapsed() };
+      else if (changed && elapsed() - watched.since > STALE_MS) ifPresent(() => rmdirSync(`${file}.lock`));
       await new Promise((wake) => setTimeout(wake, 2 + Math.random() * 20));
     }
   }

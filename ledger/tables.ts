@@ -1,10 +1,10 @@
 // Finds the table's layers, and compiles them only when their text has changed.
 import { join, resolve } from 'node:path';
-import { rungsCommand } from '../install/command.ts';
 import type { Compiled } from '../ladder/compile.ts';
 import { isRefusal } from '../ladder/refusal.ts';
 import type { Table } from '../ladder/table.ts';
 import { hash, parseJson } from '../ladder/text.ts';
+import { rungsCommand } from './command.ts';
 import { readText, writeCache } from './files.ts';
 import { type Env, packageRoot } from './home.ts';
 import type { Place } from './place.ts';
@@ -51,10 +51,9 @@ export async function loadTable(where: Where): Promise<Loaded> {
     ? `${project.file} has changed since a person last accepted it, so ${project.trusted ? 'the accepted one holds' : 'it is not in force'}. To accept it, run \`${rungsCommand(home)} trust\` in a terminal.`
     : undefined;
 
-  const inUse = layers.filter(({ text, kept }) => text !== undefined || kept);
-  const cache = join(home, 'cache', `table-${process.env.BUILD_ID}-${hash(inUse.map(({ file }) => file))}.json`);
+  const cache = join(home, 'cache', `table-${process.env.BUILD_ID}-${hash(layers.map(({ file }) => file))}.json`);
   // The layers themselves are the cache's key, so no clock or file time can make it stale.
-  const key = `${JSON.stringify(inUse)}\n`;
+  const key = `${JSON.stringify(layers)}\n`;
   const cached = readText(cache);
   const hit = cached?.startsWith(key) && (parseJson(cached.slice(key.length)) as Loaded | undefined);
   if (hit) return { ...hit, untrusted };

@@ -1,9 +1,8 @@
 import { readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { clients } from '../clients/index.ts';
-import { FILTER_NAME, refreshFilter } from '../install/filter.ts';
 import type { Table } from '../ladder/table.ts';
 import { HOUR } from '../ladder/text.ts';
+import { FILTER_NAME, refreshFilter } from './filter.ts';
 
 const MAX_AGE = 30 * 24 * HOUR;
 
@@ -11,7 +10,7 @@ const MAX_AGE = 30 * 24 * HOUR;
 export const watchedCommands = (table: Table): string[] => [
   ...Object.values(table.checks).flatMap(({ commands }) => commands),
   ...table.guard.require,
-  ...Object.values(clients).flatMap(({ programs }) => programs),
+  ...Object.values(table.models).flatMap(({ programs }) => programs),
 ];
 
 /** Brings the hook script's filter up to date with a table, and drops what old builds and worktrees left in the cache. */

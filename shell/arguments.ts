@@ -1,6 +1,7 @@
 // Reads a command's words by the table's description of its program.
+
+import type { Runner, Wrapper } from '../ladder/shell-schema.ts';
 import { matchesWildcard as fits } from '../ladder/text.ts';
-import type { Runner, Wrapper } from './schema.ts';
 import { programOf, tailOf, type Word } from './words.ts';
 
 type Syntax = Runner | Wrapper;

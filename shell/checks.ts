@@ -1,8 +1,8 @@
 import { isAbsolute, relative, resolve } from 'pathe';
 import type { TestCheck } from '../ladder/covers.ts';
+import type { Runner, ShellTable } from '../ladder/shell-schema.ts';
 import { type Arguments, argumentsOf, readArguments } from './arguments.ts';
 import { type Command, commandsIn } from './commands.ts';
-import type { Runner, ShellTable } from './schema.ts';
 import { filterOf, selectionOf, sorted } from './selection.ts';
 import { both, FULL, moved, type Trust, ZERO_ONLY } from './state.ts';
 import { quoted } from './words.ts';

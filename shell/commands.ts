@@ -1,5 +1,5 @@
 import { type Command as ParsedCommand, parse } from 'unbash';
-import type { ShellTable } from './schema.ts';
+import type { ShellTable } from '../ladder/shell-schema.ts';
 import { afterBuiltin, assigned, both, FULL, NONE, START, type State } from './state.ts';
 import { type Setting, unwrap } from './unwrap.ts';
 import { type Scope, type Visitor, walk } from './walk.ts';

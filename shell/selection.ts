@@ -1,8 +1,8 @@
 // Which tests a runner's arguments pick.
 import { relative, resolve } from 'pathe';
 import type { TestCheck } from '../ladder/covers.ts';
+import type { Runner } from '../ladder/shell-schema.ts';
 import type { Arguments, Flag } from './arguments.ts';
-import type { Runner } from './schema.ts';
 import { HOLE, type Word } from './words.ts';
 
 /** `folder` is absolute. */

@@ -1,6 +1,7 @@
 // Looks through one program whose job is to run another.
+
+import type { ShellTable, Wrapper } from '../ladder/shell-schema.ts';
 import { type Arguments, argumentsOf } from './arguments.ts';
-import type { ShellTable, Wrapper } from './schema.ts';
 import { assigned, both, cleared, type Env, FULL, isAssignment, moved, NONE, type Trust, ZERO_ONLY } from './state.ts';
 import { HOLE, literal, type Word } from './words.ts';
 

@@ -1,6 +1,7 @@
 // What a run of `solve` will do: its class, and the checks that the class buys.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { chooseClass } from '../guard/escalate.ts';
 import { argvOf, loadCriteria } from '../guard/verify.ts';
 import {
   CLASS_NAMES,
@@ -17,7 +18,6 @@ import { Refusal } from '../ladder/refusal.ts';
 import type { ClientName } from '../ladder/table.ts';
 import { tagsIn } from '../ladder/tags.ts';
 import { plural } from '../ladder/text.ts';
-import { chooseClass } from './escalate.ts';
 import type { Issue } from './github.ts';
 import { clientsFor, type Job, stepNow } from './job.ts';
 

@@ -1,12 +1,12 @@
 // A whole run of `solve`: the workspace, the loop, and what is left behind.
 import { join } from 'node:path';
+import { askText } from '../guard/escalate.ts';
 import { messageOf } from '../ladder/refusal.ts';
 import { withoutTags } from '../ladder/tags.ts';
 import { clip, exactly, wordsOf } from '../ladder/text.ts';
 import { isClimb } from '../ladder/words.ts';
 import { writePrivate } from '../ledger/files.ts';
 import { uniqueId } from '../ledger/lines.ts';
-import { askText } from './escalate.ts';
 import { openRepository } from './git.ts';
 import type { Job } from './job.ts';
 import { type Ending, loop, type Round } from './loop.ts';

@@ -7,7 +7,6 @@ import { transcripts } from './transcript.ts';
 export const claude: Client = {
   name: 'claude',
   markers: ['CLAUDECODE', 'CLAUDE_CODE_SESSION_ID', 'CLAUDE_PID', 'AI_AGENT'],
-  programs: ['claude', 'claude-code', '@anthropic-ai/claude-code'],
   launches: async (command, where) => (await import('./argv.ts')).launches(command, where),
   read,
   write,

@@ -9,7 +9,6 @@ export const codex: Client = {
   markers: ['CODEX_THREAD_ID', 'CODEX_SESSION_ID', 'CODEX_TOOL_CALL_ID', 'CODEX_CI', 'CODEX_SANDBOX_NETWORK_DISABLED'],
   agentVariable: 'CODEX_THREAD_ID',
   socketlessVariable: 'CODEX_SANDBOX_NETWORK_DISABLED',
-  programs: ['codex', '@openai/codex'],
   launches: async (command, where) => (await import('./argv.ts')).launches(command, where),
   read,
   write,

@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { launcherPath, rungsCommand } from '../../install/command.ts';
 import { entryPath, scriptsFor } from '../../install/scripts.ts';
+import { launcherPath, rungsCommand } from '../../ledger/command.ts';
 import { scriptWorld } from './support.ts';
 
 const CRASH = `printf 'at x\\nTypeError: "a\\\\b"\\t is é\\n  at y\\n' >&2; exit 1`;

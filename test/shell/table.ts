@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import * as z from 'zod/mini';
-import { shellSettings } from '../../shell/schema.ts';
+import { shellSettings } from '../../ladder/shell-schema.ts';
 
 const shipped = parse(readFileSync(new URL('../../tiers.yaml', import.meta.url), 'utf8'));
 

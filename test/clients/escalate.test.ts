@@ -1,13 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { askText } from '../../guard/escalate.ts';
 import { openContext } from '../../ledger/context.ts';
-import { askText } from '../../solve/escalate.ts';
 import { openRepository } from '../../solve/git.ts';
-import { crew, edits } from '../clients/rig/crew.ts';
 import { hooksOf } from '../support/hooks.ts';
 import { RIGHT } from '../support/project.ts';
 import { makeWorld } from '../support/world.ts';
+import { crew, edits } from './rig/crew.ts';
 
 const UNCLEAR = 'Make sum add its arguments';
 const replying = (line) => ({

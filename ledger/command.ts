@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { quote } from '../ladder/text.ts';
-import { packageRoot } from '../ledger/home.ts';
+import { packageRoot } from './home.ts';
 
 export const launcherPath = (home: string, platform = process.platform): string =>
   join(home, 'bin', platform === 'win32' ? 'rungs.cmd' : 'rungs');

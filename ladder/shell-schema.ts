@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { choice, count, flag, list, named, section, text } from '../ladder/lenient.ts';
+import { choice, count, flag, list, named, section, text } from './lenient.ts';
 
 /** Flags, as a list or parted by spaces. */
 const flags = () =>

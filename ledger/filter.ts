@@ -2,8 +2,8 @@
 // must never miss a check.
 import { appendFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { makePrivateFolder, readText } from '../ledger/files.ts';
 import { programOf } from '../shell/words.ts';
+import { makePrivateFolder, readText } from './files.ts';
 
 export const FILTER_NAME = 'filter.sh';
 const FILE = `cache/${FILTER_NAME}`;
