@@ -6,9 +6,10 @@ import { guard } from './guard.ts';
 import { history } from './history.ts';
 import { hooks } from './hooks.ts';
 import { type Lab, openLab, type Row } from './lab.ts';
+import { scale } from './scale.ts';
 import { views } from './views.ts';
 
-const PARTS: Record<string, (lab: Lab) => Row[] | Promise<Row[]>> = { hooks, guard, claude, views, history };
+const PARTS: Record<string, (lab: Lab) => Row[] | Promise<Row[]>> = { hooks, guard, claude, views, history, scale };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 const lab = openLab();
