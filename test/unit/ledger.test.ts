@@ -284,9 +284,10 @@ describe('with many tasks', () => {
     expect(archives(home)).toEqual([]);
     await add(...claims(['é']));
     const { tasks } = (await ledger.read()).state;
-    rmSync(join(home, 'cache', archives(home)[0]));
+    const archive = join(home, 'cache', archives(home)[0]);
+    rmSync(archive);
     expect(['é', ...keys('t', 7)].map((key) => tasks.get(key).key)).toHaveLength(8);
-    expect(() => tasks.get('t7')).toThrow('ENOENT');
+    expect(() => tasks.get('t7')).toThrow(archive);
   });
 
   test('a reader keeps its archive through one rewrite, and older ones are removed', async () => {
