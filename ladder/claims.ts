@@ -62,7 +62,7 @@ export function writerEnded(step: Step, agent: Agent, stop: ReceiptOf<'stop'>): 
 }
 
 /** Outside git the tree is unknown, and a writer is taken at its word. */
-const changed = (before?: string, after?: string) => !before || !after || before !== after;
+const changed = (before?: string, after?: string) => !before || before !== after;
 
 /** `ownRun` is a test run that the writer made on the very tree that it left. */
 export function makeClaim(
