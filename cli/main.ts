@@ -14,6 +14,7 @@ const program = new Command('rungs')
   .version(manifest.version)
   .enablePositionalOptions()
   .showSuggestionAfterError()
+  .showHelpAfterError('Add --help to see what the command takes.')
   .exitOverride();
 
 const command = (usage: string, description: string) => program.command(usage).description(description);

@@ -4,17 +4,23 @@ import { clip } from '../ladder/text.ts';
 
 const UNITS: Record<string, number> = { ms: 1, '': 1e3, s: 1e3, m: 6e4, min: 6e4, h: 36e5, d: 864e5, w: 6048e5 };
 
+function milliseconds(text: string): number {
+  const [, number = '', unit = ''] = /^\s*(\d+\.?\d*|\.\d+)\s*([a-z]*)\s*$/i.exec(text) ?? [];
+  return Number(number) * Number(UNITS[unit.toLowerCase()]);
+}
+
 /** In milliseconds. */
 export function duration(text: string): number {
-  const [, number = '', unit = ''] = /^\s*(\d+\.?\d*|\.\d+)\s*([a-z]*)\s*$/i.exec(text) ?? [];
-  const ms = Number(number) * Number(UNITS[unit.toLowerCase()]);
+  const ms = milliseconds(text);
   if (!(ms > 0)) throw new InvalidArgumentError('Give a time above zero, such as 90, 90s, 5m, 2h or 7d.');
   return ms;
 }
 
 /** A time ago, or a date. Returns it in ISO form. */
 export function since(text: string): string {
-  const date = /^\s*\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text.trim()) : Math.max(0, Date.now() - duration(text));
+  const date = /^\s*\d{4}-\d\d-\d\d/.test(text)
+    ? Date.parse(text.trim())
+    : Math.max(0, Date.now() - (milliseconds(text) || Number.NaN));
   if (Number.isNaN(date))
     throw new InvalidArgumentError('Give a time such as 12h or 7d, or a date such as 2027-01-31.');
   return new Date(date).toISOString();

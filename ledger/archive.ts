@@ -1,8 +1,9 @@
-// The checkpoint's tasks that are not in recent use: one to a line, and parsed only when asked for.
-import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+// The checkpoint's tasks that are not in recent use: one to a line, in parts, so that finding one reads little.
+import { readdirSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Task } from '../ladder/state.ts';
-import { writePrivate } from './files.ts';
+import { hash } from '../ladder/text.ts';
+import { readBytes, writePrivate } from './files.ts';
 import { uniqueId } from './lines.ts';
 
 /** An archive never changes. A new one gets a new name. */
@@ -10,10 +11,16 @@ export interface ArchiveRef {
   id: string;
   /** Its size and time. */
   version: string;
+  /** The byte at which each part ends. */
+  ends: number[];
 }
+
+const PARTS = 64;
 
 const fileOf = (head: string, id: string) => `${head}.tasks-${id}`;
 const lineStart = (key: string) => `{"key":${JSON.stringify(key)},"named":`;
+const startOf = (line: string) => line.slice(0, line.indexOf(',"named":') + 9);
+const partOf = (key: string) => Number.parseInt(hash(key).slice(0, 4), 16) % PARTS;
 
 function versionOf(file: string): string {
   const stats = statSync(file, { throwIfNoEntry: false });
@@ -24,36 +31,42 @@ export const isIntact = (head: string, ref?: ArchiveRef): boolean =>
   !ref || versionOf(fileOf(head, ref.id)) === ref.version;
 
 export function openArchive(head: string, ref?: ArchiveRef) {
-  let bytes: Buffer | undefined;
-  function content(): Buffer {
-    bytes ??= ref ? readFileSync(fileOf(head, ref.id)) : Buffer.alloc(0);
-    return bytes;
+  const known: string[][] = [];
+  function linesIn(part: number): string[] {
+    if (!ref) return [];
+    const [start, end = 0] = [ref.ends[part - 1] ?? 0, ref.ends[part]];
+    const bytes = readBytes(fileOf(head, ref.id), start, end - start);
+    if (bytes.length < end - start) throw new Error(`${fileOf(head, ref.id)} was removed while in use. Try again.`);
+    return bytes.toString().split('\n').slice(0, -1);
   }
-  function linesBut(newer: Map<string, Task>): string[] {
+  function partsBut(newer: Map<string, Task>): string[][] {
     const taken = new Set([...newer.keys()].map(lineStart));
-    return content()
-      .toString()
-      .split('\n')
-      .filter((line) => line && !taken.has(line.slice(0, line.indexOf(',"named":') + 9)));
+    return Array.from({ length: PARTS }, (_, part) => linesIn(part).filter((line) => !taken.has(startOf(line))));
   }
 
   return {
     find(key: string): Task | undefined {
-      const start = content().indexOf(`\n${lineStart(key)}`);
-      return start < 0 ? undefined : JSON.parse(content().toString('utf8', start, content().indexOf(10, start + 1)));
+      const [part, start] = [partOf(key), lineStart(key)];
+      known[part] ??= linesIn(part);
+      const line = known[part].find((it) => it.startsWith(start));
+      return line && JSON.parse(line);
     },
-    all: (newer: Map<string, Task>) => linesBut(newer).map((line): Task => JSON.parse(line)),
+    all: (newer: Map<string, Task>) => partsBut(newer).flatMap((lines) => lines.map((line): Task => JSON.parse(line))),
 
     async write(newer: Map<string, Task>): Promise<ArchiveRef> {
-      const text = ['', ...linesBut(newer), ...[...newer.values()].map((task) => JSON.stringify(task)), ''].join('\n');
+      const parts = partsBut(newer);
+      for (const [key, task] of newer) parts[partOf(key)]?.push(JSON.stringify(task));
+      const bytes = parts.map((lines) => Buffer.from([...lines, ''].join('\n')));
       // The last one stays, for a reader who has just read the old head.
       for (const name of readdirSync(dirname(head))) {
         const old = name.startsWith(fileOf(basename(head), '')) && !(ref && name.endsWith(ref.id));
         if (old) rmSync(join(dirname(head), name), { force: true });
       }
       const id = uniqueId();
-      await writePrivate(fileOf(head, id), text);
-      return { id, version: versionOf(fileOf(head, id)) };
+      await writePrivate(fileOf(head, id), Buffer.concat(bytes));
+      const ends: number[] = [];
+      for (const { length } of bytes) ends.push((ends.at(-1) ?? 0) + length);
+      return { id, version: versionOf(fileOf(head, id)), ends };
     },
   };
 }

@@ -3,33 +3,12 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import * as z from 'zod/mini';
 import { clients } from '../../clients/index.ts';
-import { testOutcome } from '../../guard/outcome.ts';
 import { handle } from '../../hooks/handle.ts';
-import { readCriteria } from '../../ladder/criteria.ts';
-import { isRefusal } from '../../ladder/refusal.ts';
-import { readVerdict } from '../../ladder/verdict.ts';
 import lines from '../fixtures/launch-lines.json' with { type: 'json' };
+import { junk, mostly, pieces, runs, someOf } from '../support/arbitrary.ts';
 import { hooksOf } from '../support/hooks.ts';
-import { SUITE, story } from '../support/story.ts';
 import { shippedTable } from '../support/table.ts';
 import { makeWorld } from '../support/world.ts';
-
-const runs = (numRuns) => ({ seed: 20_270_102, numRuns });
-const junk = fc.oneof(
-  fc.jsonValue({ maxDepth: 2 }),
-  fc.string({ unit: 'binary' }),
-  fc.constantFrom('__proto__', 'constructor', '', '\0', -1, 1e308),
-);
-/** Mostly one of the real values, so that the input gets past the first check. */
-const mostly = (...values) => fc.oneof({ weight: 6, arbitrary: fc.constantFrom(...values) }, junk);
-const someOf = (model) => fc.record(model, { requiredKeys: [] });
-const pieces = (...parts) =>
-  fc
-    .array(fc.oneof({ weight: 8, arbitrary: fc.constantFrom(...parts) }, fc.string({ unit: 'binary', maxLength: 4 })), {
-      maxLength: 30,
-      size: 'max',
-    })
-    .map((all) => all.join(''));
 
 const shellLine = fc.oneof(
   pieces(
@@ -160,125 +139,6 @@ describe.each(['claude', 'codex'])('%s', (name) => {
     }));
     expect(await survives(payloads, 800)).toEqual(expect.arrayContaining(['deny', undefined]));
   });
-});
-
-test('any verdict or test output makes a valid receipt', () => {
-  const verdict = someOf({
-    verdict: mostly('BLOCK', 'ACCEPT', 'incomplete'),
-    findings: fc.oneof(junk, fc.array(someOf({ id: junk, file: junk, summary: junk }))),
-    gap: junk,
-    cost_usd: junk,
-    launches: junk,
-    error: junk,
-  });
-  const output = pieces(
-    'not ok 1 - a\n',
-    '# fail 1\n',
-    '# tests ',
-    'FAILED a.py::b\n',
-    '1 failed',
-    ' in 0.1s\n',
-    'Tests: ',
-    '--- FAIL: T\n',
-    'test result: ',
-    '  1) a\n',
-    '1..2\n',
-    'Ran 2 tests',
-    '\u001b[31m',
-    '\r',
-    '99999999999999999999',
-    '✖ a\n',
-    '{"Action":',
-  );
-  const s = story();
-  fc.assert(
-    fc.property(
-      verdict,
-      pieces('{', '}', '"', '"verdict":', '"BLOCK"', '\\', '[', ','),
-      output,
-      fc.option(fc.nat(255), { nil: undefined }),
-      (object, prose, printed, exit) => {
-        const { report, ...outcome } = testOutcome({
-          exit,
-          output: printed,
-          trust: { zero: false, nonzero: false },
-          worktree: '/project',
-        });
-        const effects = [
-          s.check(readVerdict(prose + JSON.stringify(object))),
-          s.check(readVerdict(prose)),
-          s.check({ test: SUITE, ...outcome }),
-        ];
-        expect(effects.map((effect) => effect.class)).not.toContain(undefined);
-      },
-    ),
-    runs(1500),
-  );
-});
-
-test('any table or list of criteria is taken, or refused with its file and line', () => {
-  const keys = [
-    'mode',
-    'rungs',
-    'R0',
-    'R9',
-    'limits',
-    'max_depth',
-    'roles',
-    'review',
-    'match',
-    'checks',
-    'guard',
-    'ignore',
-    'inputs',
-    'test_files',
-    'prices',
-    'classes',
-    'start',
-    'id',
-    'verify',
-    '__proto__',
-  ];
-  const { value } = fc.letrec((tie) => ({
-    value: fc.oneof(
-      { maxDepth: 3 },
-      junk,
-      fc.dictionary(fc.constantFrom(...keys), tie('value'), { minKeys: 1, maxKeys: 2 }),
-    ),
-  }));
-  const typed = pieces(
-    ...keys.map((key) => `${key}: `),
-    '\n',
-    '\n  ',
-    '- ',
-    '[',
-    '{',
-    '&a ',
-    '*a ',
-    '"',
-    '!!binary ',
-    '---\n',
-    '2',
-    '<<: ',
-  );
-  fc.assert(
-    fc.property(
-      fc.oneof(
-        value.map((it) => JSON.stringify(it)),
-        typed,
-      ),
-      (source) => {
-        for (const read of [() => shippedTable(source), () => readCriteria({ file: 'layer.yaml', text: source })]) {
-          try {
-            read();
-          } catch (error) {
-            expect(isRefusal(error) && /^layer\.yaml:\d+: /.test(error.message), error.stack).toBe(true);
-          }
-        }
-      },
-    ),
-    runs(600),
-  );
 });
 
 test('a payload of 32 MB is decided, and what is past a limit is refused by name', async () => {

@@ -51,6 +51,7 @@ test('status, log and report agree on one ledger', async () => {
   const ids = async (...args) => (await world.receipts(...args)).map(({ task, kind }) => `${task} ${kind}`);
   expect(await ids('--class', 'FAIL, pass', '--task', 'main', '--since', '1h')).toEqual(times(3, 'main check'));
   expect(await ids('--kind', 'cost', '-n', '1')).toEqual(['totals cost']);
+  expect((await world.rungs(['log', '--since', 'soon'])).stderr).toMatch(/or a date such as.*\n.*--help/);
   expect(await world.rungs(['log', '--kind', 'spwan'])).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('Choose from spawn'),
