@@ -25,7 +25,7 @@ export interface CommandEnd {
   interrupted?: boolean;
 }
 
-export interface SpawnCall extends Pick<Spawn, 'asked' | 'canRewrite' | 'canAsk'> {
+interface SpawnCall extends Pick<Spawn, 'asked' | 'canRewrite' | 'canAsk'> {
   kind: 'spawn';
   call: string;
   type?: string;

@@ -6,7 +6,7 @@ import type { Env } from '../ledger/home.ts';
 import { toolEnv } from './process-pipes.ts';
 
 /** Differs on every run, so it is no part of a run's identity. */
-export const FAMILY_VARIABLE = 'RUNGS_FAMILY';
+const FAMILY_VARIABLE = 'RUNGS_FAMILY';
 
 const POLL_MS = 25;
 /** A process that is stuck in the kernel outlives even KILL. */

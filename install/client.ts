@@ -6,7 +6,7 @@ export const SCOPES = ['user', 'project'] as const;
 export type Scope = (typeof SCOPES)[number];
 
 /** A moment picks the hook script's filter and the code cache. What happens is decided from the payload. */
-export type Moment = 'spawn' | 'resume' | 'shell' | 'ran' | 'after' | 'start' | 'stop' | 'prompt' | 'session';
+type Moment = 'spawn' | 'resume' | 'shell' | 'ran' | 'after' | 'start' | 'stop' | 'prompt' | 'session';
 
 export interface Entry {
   moment: Moment;

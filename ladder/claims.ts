@@ -17,7 +17,7 @@ import { plural } from './text.ts';
 
 const MAX_WORKTREES = 32;
 
-export function worktreeAt(repo: Repo, path: string): Worktree {
+function worktreeAt(repo: Repo, path: string): Worktree {
   const worktree = repo.worktrees.find((it) => it.path === path) ?? { path, writerSeq: 0 };
   repo.worktrees = keepLatest(repo.worktrees, worktree, MAX_WORKTREES, (other) => other === worktree);
   return worktree;

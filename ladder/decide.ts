@@ -32,7 +32,7 @@ export interface Spawn {
   canAsk: boolean;
 }
 
-export type Rule =
+type Rule =
   | ReturnType<typeof place>['rule']
   | 'foreign-provider'
   | 'retry-on-rung'

@@ -57,8 +57,9 @@ export function masked(test: TestCheck): TestCheck {
 
 const shortHash = (text: string) => hash(text).slice(0, 8);
 
-/** A number stays a number, so that `a.rb:12` is still a line of `a.rb`. */
-const maskWord = (word: string) => (/\D/.test(word) ? shortHash(word) : `${Number.parseInt(shortHash(word), 16)}`);
+/** A number stays a number and nothing else becomes one, so that `a.rb:12` is a line of `a.rb` and `a:unit` is not of `a`. */
+const maskWord = (word: string) =>
+  /\D/.test(word) ? `w${shortHash(word)}` : `${Number.parseInt(shortHash(word), 16)}`;
 
 /**
  * What a prompt names, as hashes, since prompts are not stored. A test must already be known to be recognised by its

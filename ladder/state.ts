@@ -85,7 +85,7 @@ export interface Worktree {
 }
 
 /** Writers that overlap in one worktree. */
-export interface Attempt {
+interface Attempt {
   begun: number;
   from?: string;
   to?: ReceiptOf<'stop'>['tree'];

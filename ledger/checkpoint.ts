@@ -11,7 +11,7 @@ const MAX_RECENT_TASKS = 32;
 const MARK_BYTES = 400;
 
 /** How far into the ledger a state has been replayed. */
-export interface Progress {
+interface Progress {
   offset: number;
   lines: number;
   /** The numbers of the lines that were skipped. */

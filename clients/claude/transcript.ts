@@ -29,7 +29,7 @@ export function lastChoice(transcript: string): Choice | undefined {
 }
 
 /** Undefined for any other line, and for the messages that the client makes up itself. */
-export function requestIn(line: Fields): (Usage & { id: string }) | undefined {
+function requestIn(line: Fields): (Usage & { id: string }) | undefined {
   const { id, model, usage } = fields(line.message);
   if (
     line.type !== 'assistant' ||

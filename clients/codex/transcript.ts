@@ -11,7 +11,7 @@ export const effortIn = (transcript: string): string | undefined =>
   string(body(lastLine(transcript, '"type":"turn_context"', ({ type }) => type === 'turn_context', 1 << 20)).effort);
 
 /** Here cached tokens are a part of the input. */
-export function tokensIn(usage: unknown): Tokens {
+function tokensIn(usage: unknown): Tokens {
   const { input_tokens, output_tokens, cached_input_tokens, cache_write_input_tokens } = fields(usage);
   const [cache_read, cache_write] = [count(cached_input_tokens), count(cache_write_input_tokens)];
   return {

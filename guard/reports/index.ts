@@ -10,7 +10,7 @@ import { readTap } from './tap.ts';
 import { readUnittest } from './unittest.ts';
 import { readVitest } from './vitest.ts';
 
-export type { Failure, Report } from './report.ts';
+export type { Report } from './report.ts';
 
 const READERS: Reader[] = [
   readNode,

@@ -21,7 +21,7 @@ export const failure = finding('failure');
 export const warning = finding('warning');
 
 /** What a client says of itself, and what its configuration shows. */
-export interface Survey {
+interface Survey {
   /** The folders of the enabled plugins that are Rungs. */
   plugins: string[];
   /** Every PreToolUse hook that is not Rungs'. */

@@ -132,7 +132,7 @@ describe.each([
         main: [spawn('dies'), TEST, spawn('w1'), spawn('w2'), spawn('w3')],
         dies: [sh(writes(wrong(9))), apiError()],
         w1: [sh(writes(wrong(1))), TEST],
-        w2: [sh(writes(wrong(2))), sh('npm test 2>&1 | tail -12')],
+        w2: [sh(writes(wrong(2))), sh('npm test 2>&1 | tail -40')],
         w3: [],
       },
       options,

@@ -76,7 +76,7 @@ describe('a green run covers a red one', () => {
 
 test("a command's arguments are not stored", () => {
   expect(masked(check(['private/plan.py:7'], { filters: ['-k=secret'] }))).toEqual(
-    check([expect.stringMatching(/^[\da-f]{8}\/[\da-f]{8}\.[\da-f]{8}:\d{2,}$/)], {
+    check([expect.stringMatching(/^w[\da-f]{8}\/w[\da-f]{8}\.w[\da-f]{8}:\d{2,}$/)], {
       filters: [expect.stringMatching(/^[\da-f]{8}$/)],
     }),
   );
