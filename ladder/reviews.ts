@@ -32,7 +32,9 @@ function block(step: Step, tree: string, findings: Finding[]): Effect {
   if (task.accepted?.tree === tree) {
     const tests = task.ladder.open.filter((open) => open.test);
     const { ladder, launches } = task.accepted;
-    // A climb that tests have earned since the ACCEPT stands.
+    // What tests have earned since the ACCEPT stands. With none of them open, it began the count of rounds again.
+    const since = task.ladder.rounds;
+    ladder.rounds = ladder.open.some((it) => it.test) ? Math.max(ladder.rounds, since) : ladder.rounds + since;
     if (task.ladder.rung <= ladder.rung) Object.assign(task, { ladder, news: undefined });
     task.ladder.open = [...tests, ...ladder.open.filter((it) => !it.test)];
     task.launches += launches;

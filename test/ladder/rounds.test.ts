@@ -196,6 +196,18 @@ describe('a verdict', () => {
     expect(task(s).news).toMatchObject({ to: 'R1' });
   });
 
+  test.each(['block', 'red'])('of BLOCK counts the same rounds with an ACCEPT before it, after a %s', (by) => {
+    const rounds = (accepted) => {
+      const s = story('max_failed_rounds: 9').fails(['A', 'B'], by);
+      s.attempt();
+      if (accepted) s.accept();
+      s.red('T');
+      s.block('C');
+      return s.status().failed_rounds;
+    };
+    expect([rounds(false), rounds(true)]).toEqual([4, 4]);
+  });
+
   test('of ACCEPT holds once a later tree or claim is blocked', () => {
     for (const next of ['edit', 'claim']) {
       const s = story().fails(['A', 'A'], 'block');
