@@ -1,15 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { agentOf } from '../../ladder/agents.ts';
 import { taskFor } from '../../ladder/task.ts';
 import { story } from '../support/story.ts';
+import { agent, link, NEEDS, REVIEW, spawn } from './spawns.ts';
 
 const SONNET = { model: 'sonnet', effort: 'medium' };
-const REVIEW = { role: 'review', reserve_usd: 5 };
-const NEEDS = { rung: 'R5', limits: [] };
-const SPAWN = { kind: 'spawn', client: 'claude', session: 's', call: 'c', door: 'agent', depth: 1, role: 'write' };
-const spawn = (s, more) => s.add({ ...SPAWN, mode: 'enforce', action: 'pass', rule: 'no-model', trace: [], ...more });
-const link = (s, id, agent) => s.add({ kind: 'link', spawn: id, agent });
-const agent = (s, id) => agentOf(s.state.repo, id);
 
 describe('a spawn', () => {
   test.each([

@@ -1,15 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { agentOf } from '../../ladder/agents.ts';
 import { addUp, beyond, costOf, priceOf, totalTokens, totalUsd } from '../../ladder/bill.ts';
 import { SUITE, story } from '../support/story.ts';
 import { shippedTable } from '../support/table.ts';
+import { agent, link, NEEDS, REVIEW, spawn } from './spawns.ts';
 
-const REVIEW = { role: 'review', reserve_usd: 5 };
-const NEEDS = { rung: 'R5', limits: [] };
-const SPAWN = { kind: 'spawn', client: 'claude', session: 's', call: 'c', door: 'agent', depth: 1, role: 'write' };
-const spawn = (s, more) => s.add({ ...SPAWN, mode: 'enforce', action: 'pass', rule: 'no-model', trace: [], ...more });
-const link = (s, id, agent) => s.add({ kind: 'link', spawn: id, agent });
-const agent = (s, id) => agentOf(s.state.repo, id);
 const tokens = (more) => ({ input: 0, output: 0, cache_read: 0, cache_write: 0, cache_write_1h: 0, ...more });
 const charge = (model, input, usd?) => ({ model, tokens: tokens({ input }), usd });
 
