@@ -3,7 +3,7 @@ import { agentOf } from '../../ladder/agents.ts';
 
 export const REVIEW = { role: 'review', reserve_usd: 5 };
 export const NEEDS = { rung: 'R5', limits: [] };
-export const SPAWN = {
+const SPAWN = {
   kind: 'spawn',
   client: 'claude',
   session: 's',
