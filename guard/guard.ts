@@ -107,7 +107,7 @@ export async function guard(context: Context, request: Request): Promise<Guarded
     else {
       const fromFile = newReport ? newReport() : undefined;
       reading = {
-        ...testOutcome({ exit: ending.code, output, trust, worktree: place.worktree }, fromFile?.report),
+        ...testOutcome({ exit: ending.code, output, test, trust, worktree: place.worktree }, fromFile?.report),
         message: fromFile?.problem,
       };
     }

@@ -1,4 +1,5 @@
 // What a finished test command shows, whether the guard ran it or a client did.
+import type { TestCheck } from '../ladder/covers.ts';
 import { has, MAX_FINDINGS } from '../ladder/findings.ts';
 import { clip } from '../ladder/text.ts';
 import type { Draft, Finding } from '../ledger/receipt.ts';
@@ -13,6 +14,7 @@ interface Ended {
   interrupted?: boolean;
   /** Runners print some paths in full, and a finding must be the same in every worktree. */
   worktree: string;
+  test?: TestCheck;
   /** Whether a zero, or another exit status, is the runner's own. */
   trust: { zero: boolean; nonzero: boolean };
 }
@@ -29,7 +31,7 @@ const REPORT_CHARS = 8000;
 
 /** `report` is for the next writer's briefing. */
 export function testOutcome(
-  { exit, output, interrupted, trust, worktree }: Ended,
+  { exit, output, interrupted, test, trust, worktree }: Ended,
   report = readReport(output),
 ): TestOutcome & { report?: string } {
   const cut = interrupted ? 'SIGNAL' : CUT_SHORT[exit ?? 0];
@@ -38,7 +40,10 @@ export function testOutcome(
 
   const completed = { execution: 'COMPLETED', exit } as const;
   const reportsFailure = report && report.failed + report.failures.length > 0;
-  if (report && !reportsFailure && report.passed === 0) return { ...completed, reason: 'NO_TESTS' };
+  // Under a filter, a file that passes as a whole is one in which nothing matched.
+  const filtered = test?.runner === 'node' && test.filters.some((it) => !it.startsWith('='));
+  const unmatched = (filtered && report?.files) || 0;
+  if (report && !reportsFailure && report.passed === unmatched) return { ...completed, reason: 'NO_TESTS' };
   if (reportsFailure || (exit && trust.nonzero)) {
     const relative = (text: string) => text.replace(`file://${worktree}/`, '').replace(`${worktree}/`, '');
     const failures = (report?.failures ?? []).map((it) => ({

@@ -85,6 +85,7 @@ export function copyOutput(
 
   source.on('data', (chunk: Buffer) => {
     keep(chunk);
+    collectAfter(chunk.length);
     if (!screen || readerGone) return;
     target ??= screen().on('error', dropScreen).on('drain', resume);
     allowance -= chunk.length;
@@ -100,6 +101,17 @@ export function copyOutput(
     clearTimeout(timer);
     target?.off('drain', resume).off('error', dropScreen).off('error', ignore).on('error', ignore);
   };
+}
+
+let uncollected = 0;
+
+/** Chunks lie outside the heap, where newer versions of V8 let over 100 MB of dead ones pile up. */
+function collectAfter(bytes: number): void {
+  uncollected += bytes;
+  if (uncollected < 16 << 20) return;
+  uncollected = 0;
+  process.getBuiltinModule('node:v8').setFlagsFromString('--expose-gc');
+  process.getBuiltinModule('node:vm').runInNewContext('gc()');
 }
 
 /** A write that is still queued may yet find its reader gone. */

@@ -101,7 +101,7 @@ export async function onRan(hook: Hook, event: EventOf<'ran'>): Promise<Reply> {
     ...record(
       hook,
       id,
-      { ...end, trust, worktree: facts.worktree, output: shared ? '' : end.output },
+      { ...end, trust, test: facts.test, worktree: facts.worktree, output: shared ? '' : end.output },
       { command, cwd },
     ),
     tree: tree?.id,
@@ -120,7 +120,7 @@ export async function finishLate(hook: Hook, run: Run, end: CommandEnd): Promise
   const { task, worktree, source, program, hash: command, test, full, agent, tree, watch } = run;
   if (!watch) return;
   const now = await treeOf({ ...hook, place: { ...hook.place, worktree } });
-  const final = record(hook, run.id, { ...end, worktree, trust: watch.trust }, {});
+  const final = record(hook, run.id, { ...end, worktree, test: run.test, trust: watch.trust }, {});
   const changed = final.result && now?.id !== tree && { result: undefined, reason: 'INPUT_CHANGED' };
   await hook.ledger.update(({ add }) =>
     add({ task, worktree, source, program, hash: command, test, full, agent, tree, ...final, ...changed }),

@@ -7,12 +7,15 @@ export const readNode: Reader = (lines) => {
   const [passes, fails, cancels] = ['pass', 'fail', 'cancelled'].map((word) =>
     labelled(summary, new RegExp(`^[#ℹ] ${word} +(?=\\d+$)`)).map(Number),
   );
-  const red = nested([...tapResults(lines), ...specResults(lines)]).filter(({ failed }) => failed);
+  const results = [...tapResults(lines), ...specResults(lines)];
+  const files = results.filter(({ name, indent, failed }) => !failed && !indent && /\.[cm]?[jt]s$/.test(name)).length;
+  const red = nested(results).filter(({ failed }) => failed);
   const failures = causes(red);
   // Node counts a test as failed when its subtest is, and one that timed out as cancelled.
   const counted = sum(fails) + sum(cancels);
   const failed = Math.max(counted - red.filter(({ parent, suite }) => parent && !suite).length, Math.min(counted, 1));
-  return reportOf({ passed: sum(passes), failed, failures }, Boolean(passes?.length && fails?.length));
+  const report = reportOf({ passed: sum(passes), failed, failures }, Boolean(passes?.length && fails?.length));
+  return report && files > 0 ? { ...report, files } : report;
 };
 
 /** Other TAP producers print `# pass` and `# fail` too, but no `# cancelled` under them. */

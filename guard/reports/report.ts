@@ -11,6 +11,8 @@ export interface Report {
   failed: number;
   /** Fewer than `failed` when the output was cut. */
   failures: Failure[];
+  /** How many of the passes are whole files. Node counts a file as a test when no test in it has reported. */
+  files?: number;
 }
 
 /** Reads one runner's output, given as lines without colour. Undefined if none of it is that runner's. */

@@ -23,7 +23,7 @@ test.each([claude, codex])("$name: the guard's receipts count once, from inside 
   expect(existsSync(join(world.home, 'written'))).toBe(client === claude);
   expect(api.ranOn('w3')).toBe(client.rungs.R1);
   expect(api.heardBy('w3')).toMatch(/Rungs briefing[\s\S]*sum\.test\.js/);
-  expect(api.heardBy('main')).toContain('# fail 1');
+  expect(api.heardBy('main')).toMatch(/[#ℹ] fail 1/);
   expect(await checks(world)).toMatchObject([
     { source: 'guard', class: 'FAIL' },
     { source: 'guard', class: 'FAIL' },
@@ -73,7 +73,7 @@ test.each([claude, codex])(
     const api = await client.run(world, { main: [guard, guard, spawn('w')], w: [guard] });
 
     expect(api.heardBy('main')).toMatch(
-      /not ok 1 - adds two numbers[\s\S]*CODE_FINDINGS; adds two numbers \(test\/sum.test.js\)[\s\S]*NOT_STARTED \/ BUDGET_EXHAUSTED/,
+      /(not ok 1 -|✖) adds two numbers[\s\S]*CODE_FINDINGS; adds two numbers \(test\/sum.test.js\)[\s\S]*NOT_STARTED \/ BUDGET_EXHAUSTED/,
     );
     expect((await checks(world)).map(({ reason }) => reason)).toEqual([
       'CODE_FINDINGS',

@@ -211,7 +211,7 @@ test("rescue sends one briefed writer from the other client on the task's rung, 
   const { code, stdout } = await world.rungs(['rescue'], { env });
   expect([code, launches.map(({ on }) => on)]).toEqual([0, [codex.rungs.R1]]);
   expect(launches[0].text).toMatch(new RegExp(`Rungs briefing[\\s\\S]*${FAILING_TEST}`));
-  expect(stdout).toContain('# pass 1');
+  expect(stdout).toMatch(/[#ℹ] pass 1/);
   expect([(await world.status()).rung, (await world.run('cat', [join(world.home, 'pushed')])).stdout]).toEqual([
     'R0',
     'x\nx\n',

@@ -177,7 +177,7 @@ describe('an identical run', () => {
     const { send, sample } = hooksOf(world);
     await world.rungs(['guard', '--', 'npm', 'test']);
     await send(sample.ran('call', 'npm test', 1, 'it broke'));
-    expect((await world.rungs(['guard', '--reuse', '--', 'npm', 'test'])).stdout).toContain('# pass 1');
+    expect((await world.rungs(['guard', '--reuse', '--', 'npm', 'test'])).stdout).toMatch(/[#ℹ] pass 1/);
   });
 
   test('is never called so outside git, or after the hours that the table gives', async () => {

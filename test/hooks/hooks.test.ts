@@ -38,7 +38,10 @@ test("Codex's ciphertext is passed on untouched", async () => {
     model: 'gpt-6.1-terra',
     reasoning_effort: 'medium',
   });
-  expect(await world.receipts()).toMatchObject([{ task: 'main' }]);
+  expect(await world.receipts()).toMatchObject([
+    { kind: 'class', task: 'main' },
+    { kind: 'spawn', task: 'main' },
+  ]);
 });
 
 test('warn mode tells the person what enforce would have done, and nothing else', async () => {
@@ -76,7 +79,15 @@ test('every payload delivered twice counts once', async () => {
   const world = inMode('enforce');
   const { send, fail } = hooksOf(world);
   await fail({ each: (payload) => send(payload).then(() => send(payload)) });
-  expect((await world.receipts()).map(({ kind }) => kind)).toEqual(['spawn', 'link', 'start', 'stop', 'cost', 'check']);
+  expect((await world.receipts()).map(({ kind }) => kind)).toEqual([
+    'class',
+    'spawn',
+    'link',
+    'start',
+    'stop',
+    'cost',
+    'check',
+  ]);
   expect(await world.status()).toMatchObject({ rung: 'R0', failures_at_rung: 1 });
 });
 
@@ -138,13 +149,13 @@ test('a verdict counts from a reviewer, through ReportFindings too, and from a w
 test('the ledger is private and holds no prompt, argument or output', async () => {
   const world = inMode('enforce');
   const { send, sample, spawn } = hooksOf(world);
-  await spawn({ prompt: 'SECRET in tests/SECRET.test.js', description: 'SECRET' });
-  await send(sample.ran('call', 'TOKEN=SECRET pytest SECRET.py -k SECRET', 1, 'SECRET'));
-  await world.rungs(['guard', '--', 'sh', '-c', 'echo SECRET; exit 1']);
+  await spawn({ prompt: 'UNSEEN in tests/UNSEEN.test.js', description: 'UNSEEN' });
+  await send(sample.ran('call', 'TOKEN=UNSEEN pytest UNSEEN.py -k UNSEEN', 1, 'UNSEEN'));
+  await world.rungs(['guard', '--', 'sh', '-c', 'echo UNSEEN; exit 1']);
   const folder = join(world.rungsHome, 'ledger');
   const [file] = readdirSync(folder).map((name) => join(folder, name));
   expect(readFileSync(file, 'utf8').trim().split('\n')).toHaveLength(4);
-  expect(readFileSync(file, 'utf8')).not.toMatch(/secret/i);
+  expect(readFileSync(file, 'utf8')).not.toMatch(/unseen/i);
   expect([folder, file].map((path) => statSync(path).mode & 0o777)).toEqual([0o700, 0o600]);
 });
 

@@ -145,3 +145,14 @@ describe('identical means', () => {
     expect([['./link'], []].map((argv) => identity({ argv }))).toEqual([undefined, undefined]);
   });
 });
+
+test.each([
+  ['✔ test/a.test.js (1ms)', ['name'], 'NO_TESTS'],
+  ['✔ adds (1ms)', ['name'], 'NONE'],
+  ['✔ test/a.test.js (1ms)', [], 'NONE'],
+  ['✔ test/a.test.js (1ms)', ['=whole-command'], 'NONE'],
+])("Node's %s with the filters %j is %s", (line, filters, reason) => {
+  const output = `${line}\nℹ tests 1\nℹ pass 1\nℹ fail 0\nℹ cancelled 0\n`;
+  const ended = { exit: 0, output, worktree: '/w', trust: { zero: true, nonzero: true } };
+  expect(testOutcome({ ...ended, test: { runner: 'node', folder: '.', selection: [], filters } }).reason).toBe(reason);
+});
