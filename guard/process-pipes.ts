@@ -105,12 +105,12 @@ export function copyOutput(
 
 let uncollected = 0;
 
-/** Chunks lie outside the heap, where newer versions of V8 let over 100 MB of dead ones pile up. */
+/** Newer versions of V8 let over 100 MB of dead chunks pile up, and grow the young generation to match. */
 function collectAfter(bytes: number): void {
   uncollected += bytes;
   if (uncollected < 16 << 20) return;
   uncollected = 0;
-  process.getBuiltinModule('node:v8').setFlagsFromString('--expose-gc');
+  process.getBuiltinModule('node:v8').setFlagsFromString('--expose-gc --semi-space-growth-factor=1');
   process.getBuiltinModule('node:vm').runInNewContext('gc()');
 }
 
