@@ -2,6 +2,7 @@
 import { parseJson } from '../../ladder/text.ts';
 import type { Headless, Ran } from '../client.ts';
 import { count, fields, string } from '../hook-protocol.ts';
+import { tokensOf } from './transcript.ts';
 
 export const headless: Headless = {
   // No allow rule is added, so a writer's shell runs only what the person's own rules allow. It gets no sub-agents.
@@ -29,15 +30,13 @@ export const headless: Headless = {
       : (string(result.result) ?? String(result.errors ?? ''));
     const usage = Object.entries(fields(result.modelUsage)).map(([model, value]) => {
       const used = fields(value);
-      const cache_write_1h = count(used.cacheCreationEphemeral1hInputTokens);
-      const cache_write = Math.max(0, count(used.cacheCreationInputTokens) - cache_write_1h);
-      const tokens = {
-        input: count(used.inputTokens),
-        output: count(used.outputTokens),
-        cache_read: count(used.cacheReadInputTokens),
-        cache_write,
-        cache_write_1h,
-      };
+      const tokens = tokensOf({
+        input_tokens: used.inputTokens,
+        output_tokens: used.outputTokens,
+        cache_read_input_tokens: used.cacheReadInputTokens,
+        cache_creation_input_tokens: used.cacheCreationInputTokens,
+        cache_creation: { ephemeral_1h_input_tokens: used.cacheCreationEphemeral1hInputTokens },
+      });
       // The client prices a model that it does not know like opus.
       return { model, tokens, usd: used.costBasis === 'unknown' ? undefined : count(used.costUSD) };
     });

@@ -39,17 +39,20 @@ function requestIn(line: Fields): (Usage & { id: string }) | undefined {
     !usage
   )
     return undefined;
-  const used = fields(usage);
+  return { id, model, tokens: tokensOf(fields(usage)) };
+}
+
+/** The API's count of cache writes includes the one-hour ones, which have their own price. */
+export function tokensOf(used: Fields): Usage['tokens'] {
   const cache_write_1h = count(fields(used.cache_creation).ephemeral_1h_input_tokens);
   const cache_write = Math.max(0, count(used.cache_creation_input_tokens) - cache_write_1h);
-  const tokens = {
+  return {
     input: count(used.input_tokens),
     output: count(used.output_tokens),
     cache_read: count(used.cache_read_input_tokens),
     cache_write,
     cache_write_1h,
   };
-  return { id, model, tokens };
 }
 
 export const transcripts: Transcripts = {
