@@ -106,8 +106,7 @@ export async function onStop(hook: Hook, event: EventOf<'stop'>): Promise<Reply>
   // Clients also stop helpers of their own, which were never started.
   const known = agentOf((await ledger.read()).state.repo, event.agent);
   if (!known) return {};
-  const tree =
-    known.role === 'read' ? undefined : await treeOf({ ...hook, place: { ...hook.place, worktree: known.worktree } });
+  const tree = known.role === 'read' ? undefined : await treeOf(hook, known.worktree);
   const id = hash('stop', event.session, event.agent, turn ?? known.starts);
   const log =
     said && !failed && known.role !== 'read' ? saveLog(ledger.logFolder(), hash(id, said), said, table) : undefined;

@@ -119,8 +119,8 @@ export async function onRan(hook: Hook, event: EventOf<'ran'>): Promise<Reply> {
 export async function finishLate(hook: Hook, run: Run, end: CommandEnd): Promise<void> {
   const { task, worktree, source, program, hash: command, test, full, agent, tree, watch } = run;
   if (!watch) return;
-  const now = await treeOf({ ...hook, place: { ...hook.place, worktree } });
-  const final = record(hook, run.id, { ...end, worktree, test: run.test, trust: watch.trust }, {});
+  const now = await treeOf(hook, worktree);
+  const final = record(hook, run.id, { ...end, worktree, test, trust: watch.trust }, {});
   const changed = final.result && now?.id !== tree && { result: undefined, reason: 'INPUT_CHANGED' };
   await hook.ledger.update(({ add }) =>
     add({ task, worktree, source, program, hash: command, test, full, agent, tree, ...final, ...changed }),

@@ -21,9 +21,9 @@ export const sessionOf = ({ client }: Hook, { session, pid, transcript }: Common
 export type Handlers<R> = { [K in Event['kind']]: (hook: Hook, event: Extract<Event, { kind: K }>) => Promise<R> };
 
 /** The tree's fingerprint. Git and hashing are loaded only by the hooks that need them. */
-export async function treeOf({ place, table, env }: Context) {
+export async function treeOf({ place, table, env }: Context, worktree = place.worktree) {
   const { readTree } = await import('../guard/tree.ts');
-  return readTree(place.worktree, table, env);
+  return readTree(worktree, table, env);
 }
 
 export const joined = (...parts: (string | false | undefined)[]): string | undefined =>

@@ -46,8 +46,7 @@ export async function onResume(hook: Hook, event: EventOf<'resume'>): Promise<Re
   const find = (repo: Repo) => findAgent(repo, event.session, event.target);
   const known = find((await hook.ledger.read()).state.repo);
   if (!known || known.state === 'live') return {};
-  const tree =
-    known.role === 'write' ? await treeOf({ ...hook, place: { ...hook.place, worktree: known.worktree } }) : undefined;
+  const tree = known.role === 'write' ? await treeOf(hook, known.worktree) : undefined;
 
   return hook.ledger.update((change) => {
     const agent = find(change.state.repo) ?? known;
