@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { packageRoot } from '../ledger/home.ts';
+import { packageRoot } from '../base/home.ts';
 import { type Lab, median, type Row } from './lab.ts';
 
 const [CALLS, SESSIONS] = [25, 5];

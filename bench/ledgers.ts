@@ -1,9 +1,9 @@
 // Long ledgers, made by repeating the receipts that the real hooks write for three attempts: red, red, green.
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { placeOf } from '../base/repository.ts';
 import { claudeSamples } from '../clients/claude/samples.ts';
 import { ledgerFile } from '../ledger/ledger.ts';
-import { placeOf } from '../ledger/place.ts';
 import type { Lab } from './lab.ts';
 
 export const RED = 'FAILED tests/test_totals.py::test_tax - assert 0\n1 failed, 40 passed in 0.31s';

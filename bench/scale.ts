@@ -1,11 +1,11 @@
 // Every hook event in both clients, and the commands, on ledgers from ten receipts to a million.
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { placeOf } from '../base/repository.ts';
 import { columns, print } from '../cli/output.ts';
 import { claudeSamples } from '../clients/claude/samples.ts';
-import { CLIENTS, type ClientName } from '../ladder/table.ts';
 import { ledgerFile } from '../ledger/ledger.ts';
-import { placeOf } from '../ledger/place.ts';
+import { CLIENTS, type ClientName } from '../table/names.ts';
 import { type Lab, ROUNDS, type Row } from './lab.ts';
 import { fillLedger, RED, transcriptFor } from './ledgers.ts';
 

@@ -1,9 +1,11 @@
 // Builds dist/. What a process has to load decides how fast it starts, so each kind of run gets a bundle of its own.
+
 import { createHash } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
 import writeFileAtomic from 'write-file-atomic';
+import { shippedText } from '../table/shipped.ts';
 import { noticesFor } from './notices.ts';
 import { buildPlugin } from './plugin.ts';
 
@@ -14,9 +16,9 @@ const BUILD_ID = 'BUILD-ID-HERE';
 const APART = {
   otlp: 'report/otlp.ts',
   escalate: 'guard/escalate.ts',
-  compile: 'ladder/compile.ts',
-  receipt: 'ledger/receipt.ts',
-  verdict: 'ladder/verdict.ts',
+  compile: 'table/compile.ts',
+  receipt: 'ladder/receipt.ts',
+  verdict: 'checks/verdict.ts',
   workflow: 'clients/claude/workflow.ts',
   'listed-price': 'ledger/listed-price.ts',
 };
@@ -92,6 +94,7 @@ const results = await Promise.all([
     outExtension: {},
     entryPoints: { module: 'clients/claude/module.ts' },
   }),
+  build({ ...common, loader: { '.sh': 'copy' }, entryPoints: ['hooks/hook.sh'] }),
   build({ ...common, plugins: [lean()], entryPoints: { command: 'hooks/command.ts' } }),
   ...['guard', 'status'].map((name) =>
     build({
@@ -104,7 +107,7 @@ const results = await Promise.all([
 
 const files = results.flatMap(({ outputFiles }) => outputFiles);
 const id = files
-  .reduce((hash, { contents }) => hash.update(contents), createHash('sha256'))
+  .reduce((hash, { contents }) => hash.update(contents), createHash('sha256').update(shippedText()))
   .digest('hex')
   .slice(0, 12);
 mkdirSync('dist', { recursive: true });

@@ -1,7 +1,7 @@
 // Installs the real clients that the tests drive, unless the pinned versions are already there.
 import { join } from 'node:path';
 import spawn from 'cross-spawn';
-import { readText } from '../ledger/files.ts';
+import { readText } from '../base/files.ts';
 
 const folder = join(import.meta.dirname, '../test/clients/pinned');
 

@@ -1,11 +1,12 @@
 // Builds dist/plugin: one folder that is both a marketplace and its only plugin, for either client.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { PLUGIN_HOOK } from '../clients/settings.ts';
+import { SETTINGS } from '../clients/setup.ts';
 import { pluginSection } from '../install/entries.ts';
 import { asJson, MODULES, moduleFiles, pluginManifest, writeFiles } from '../install/module.ts';
 import { runtimeFiles } from '../install/runtime.ts';
-import { PLUGIN_HOOK, pluginHookScript } from '../install/scripts.ts';
-import { SETTINGS } from '../install/sites.ts';
+import { pluginHookScript } from '../install/scripts.ts';
 import manifest from '../package.json' with { type: 'json' };
 
 export function buildPlugin(): void {

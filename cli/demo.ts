@@ -3,11 +3,11 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { Refusal } from '../base/errors.ts';
+import { packageRoot } from '../base/home.ts';
 import { claudeSamples } from '../clients/claude/samples.ts';
-import { type Choice, showChoice } from '../ladder/models.ts';
-import { Refusal } from '../ladder/refusal.ts';
-import { packageRoot } from '../ledger/home.ts';
 import type { Status } from '../report/status.ts';
+import { type Choice, showChoice } from '../table/models.ts';
 import { print } from './output.ts';
 
 const TEST = `import assert from 'node:assert';

@@ -1,8 +1,9 @@
+import { SETTINGS } from '../clients/setup.ts';
 import { examine } from '../install/doctor/examine.ts';
 import { thisHost } from '../install/scripts.ts';
-import { installedClients, SETTINGS } from '../install/sites.ts';
-import type { ClientName } from '../ladder/table.ts';
+import { installedClients } from '../install/sites.ts';
 import { openContext } from '../ledger/context.ts';
+import type { ClientName } from '../table/names.ts';
 import { print, printJson } from './output.ts';
 
 export async function doctor({ client, json }: { client?: ClientName; json?: boolean }): Promise<void> {

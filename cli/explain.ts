@@ -1,17 +1,20 @@
 // The steps come from the decision's own trace. Nothing is recorded.
-import { recognise } from '../guard/recognise.ts';
+
+import { Refusal } from '../base/errors.ts';
+import { recognise } from '../checks/recognise.ts';
+import { commandsIn } from '../checks/shell/commands.ts';
 import { launchesIn, personsOnly } from '../hooks/launch.ts';
-import { type Decision, decide, type Spawn } from '../ladder/decide.ts';
 import { checkName } from '../ladder/findings.ts';
-import { locate, roleOf, showChoice } from '../ladder/models.ts';
-import { Refusal } from '../ladder/refusal.ts';
-import { CLIENTS, type ClientName, type Mode } from '../ladder/table.ts';
-import { splitName, tagsIn } from '../ladder/tags.ts';
-import { moveLine } from '../ladder/words.ts';
+import { decide } from '../ladder/gate/decide.ts';
+import type { Decision } from '../ladder/gate/decision.ts';
+import { moveLine } from '../ladder/gate/messages.ts';
+import type { Spawn } from '../ladder/gate/spawn.ts';
+import { splitName, tagsIn } from '../ladder/gate/tags.ts';
 import { type Context, stepOf, whichTask } from '../ledger/context.ts';
 import { describe } from '../report/describe.ts';
 import { type Entry, entries } from '../report/entries.ts';
-import { commandsIn } from '../shell/commands.ts';
+import { locate, roleOf, showChoice } from '../table/models.ts';
+import { CLIENTS, type ClientName, type Mode } from '../table/names.ts';
 import { here } from './here.ts';
 import { print } from './output.ts';
 

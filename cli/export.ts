@@ -1,4 +1,4 @@
-import { plural } from '../ladder/text.ts';
+import { plural } from '../base/text.ts';
 import { look } from './here.ts';
 import { print } from './output.ts';
 

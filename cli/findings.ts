@@ -1,10 +1,11 @@
 // What anyone may say about the work: that it should be fixed now, or that a failing test is beside the point.
+
+import { Refusal } from '../base/errors.ts';
+import { some } from '../base/text.ts';
 import { agentIn } from '../clients/index.ts';
-import { readTree } from '../guard/tree.ts';
+import { readTree } from '../guard/tree/fingerprint.ts';
 import { has, showFinding } from '../ladder/findings.ts';
-import { Refusal } from '../ladder/refusal.ts';
-import { some } from '../ladder/text.ts';
-import { moveLine } from '../ladder/words.ts';
+import { moveLine } from '../ladder/gate/messages.ts';
 import { stepOf, whichTask } from '../ledger/context.ts';
 import { here } from './here.ts';
 import { print } from './output.ts';

@@ -1,10 +1,11 @@
 // The person's own commands on a task.
-import { rungIndex, rungName } from '../ladder/models.ts';
-import { Refusal } from '../ladder/refusal.ts';
-import { needsOf, pendingNeeds } from '../ladder/standing.ts';
-import { plural } from '../ladder/text.ts';
-import { grantFacts, standingLine } from '../ladder/words.ts';
+
+import { Refusal } from '../base/errors.ts';
+import { plural } from '../base/text.ts';
+import { grantFacts, standingLine } from '../ladder/gate/messages.ts';
+import { needsOf, pendingNeeds } from '../ladder/limits.ts';
 import { stepOf, whichTask } from '../ledger/context.ts';
+import { rungIndex, rungName } from '../table/models.ts';
 import { here } from './here.ts';
 import { print } from './output.ts';
 import { confirm, requirePerson } from './person.ts';

@@ -1,11 +1,12 @@
+import { Refusal } from '../base/errors.ts';
+import { dollars } from '../base/money.ts';
+import { plural, some } from '../base/text.ts';
 import type { Guarded } from '../guard/admission.ts';
 import { guard, type Request } from '../guard/guard.ts';
-import { readTree } from '../guard/tree.ts';
+import { readTree } from '../guard/tree/fingerprint.ts';
 import { checkName, showFinding } from '../ladder/findings.ts';
-import { Refusal } from '../ladder/refusal.ts';
+import { moveLine } from '../ladder/gate/messages.ts';
 import { gateOpener } from '../ladder/reruns.ts';
-import { dollars, plural, some } from '../ladder/text.ts';
-import { moveLine } from '../ladder/words.ts';
 import { type Context, stepOf, whichTask } from '../ledger/context.ts';
 import { reconcile } from '../ledger/liveness.ts';
 import { here } from './here.ts';

@@ -1,4 +1,4 @@
-import { Refusal } from '../ladder/refusal.ts';
+import { Refusal } from '../base/errors.ts';
 import { type Context, damageNotice, openContext } from '../ledger/context.ts';
 import { note } from './output.ts';
 

@@ -1,21 +1,22 @@
 import { existsSync } from 'node:fs';
+import { rungsCommand } from '../base/command.ts';
+import { Refusal } from '../base/errors.ts';
+import { readText } from '../base/files.ts';
+import { rungsHome } from '../base/home.ts';
+import { parseJson } from '../base/json.ts';
+import { SCOPES } from '../clients/settings.ts';
+import { SETTINGS } from '../clients/setup.ts';
 import { apply, type Change, checkWritable, planInstall, planUninstall } from '../install/change.ts';
-import { SCOPES } from '../install/client.ts';
 import { movedHooks } from '../install/entries.ts';
 import { applyModule, checkModule, type ModuleChange, planModule } from '../install/module.ts';
 import { readOrigins } from '../install/origin.ts';
 import { installRuntime } from '../install/runtime.ts';
 import { thisHost } from '../install/scripts.ts';
-import { installedClients, SETTINGS, siteOf } from '../install/sites.ts';
-import { Refusal } from '../ladder/refusal.ts';
-import { CLIENTS, type ClientName, type Mode } from '../ladder/table.ts';
-import { parseJson } from '../ladder/text.ts';
-import { readYaml } from '../ladder/yaml.ts';
-import { rungsCommand } from '../ledger/command.ts';
-import { readText } from '../ledger/files.ts';
-import { rungsHome } from '../ledger/home.ts';
-import { setMode } from '../ledger/mode.ts';
-import { homeTable, loadTable } from '../ledger/tables.ts';
+import { installedClients, siteOf } from '../install/sites.ts';
+import { homeTable, loadTable } from '../table/layers.ts';
+import { setMode } from '../table/mode.ts';
+import { CLIENTS, type ClientName, type Mode } from '../table/names.ts';
+import { readYaml } from '../table/yaml.ts';
 import { confirm } from './person.ts';
 
 export interface InstallOptions {

@@ -4,7 +4,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Script } from 'node:vm';
-import { rungsHome } from '../ledger/home.ts';
+import { rungsHome } from '../base/home.ts';
 
 const [command = '', ...rest] = process.argv.slice(2);
 const own = new Map([

@@ -1,8 +1,8 @@
 // Arguments in, text out. Each command's code is loaded only when it runs.
 import { Argument, Command, CommanderError, Option } from 'commander';
-import { messageOf } from '../ladder/refusal.ts';
-import { CLIENTS, MODES } from '../ladder/table.ts';
+import { messageOf } from '../base/errors.ts';
 import manifest from '../package.json' with { type: 'json' };
+import { CLIENTS, MODES } from '../table/names.ts';
 import { note } from './output.ts';
 import * as parse from './values.ts';
 

@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline';
+import { Refusal } from '../base/errors.ts';
 import { markerIn } from '../clients/index.ts';
-import { Refusal } from '../ladder/refusal.ts';
 
 /** An agent can get a terminal, and a person can run a command inside a client, so both signs are needed. */
 export function requirePerson(command: string): void {

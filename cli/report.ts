@@ -1,6 +1,7 @@
-import { totalTokens } from '../ladder/bill.ts';
-import { dollars, plural } from '../ladder/text.ts';
-import { writePrivate } from '../ledger/files.ts';
+import { writePrivate } from '../base/files.ts';
+import { dollars } from '../base/money.ts';
+import { plural } from '../base/text.ts';
+import { totalTokens } from '../ladder/spend.ts';
 import { openBoard } from '../report/board.ts';
 import { documentOf } from '../report/document.ts';
 import { entries, openEntries } from '../report/entries.ts';

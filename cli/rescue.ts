@@ -1,11 +1,11 @@
+import { Refusal } from '../base/errors.ts';
 import { guard } from '../guard/guard.ts';
-import { Refusal } from '../ladder/refusal.ts';
-import type { ClientName } from '../ladder/table.ts';
-import { moveLine } from '../ladder/words.ts';
+import { moveLine } from '../ladder/gate/messages.ts';
 import { clientsFor, openJob, stepNow } from '../solve/job.ts';
 import { writerPrompt } from '../solve/prompts.ts';
 import { failingTests } from '../solve/rescue.ts';
 import { write } from '../solve/write.ts';
+import type { ClientName } from '../table/names.ts';
 import { exitCodeOf, tell } from './guard.ts';
 import { here } from './here.ts';
 import { note, print } from './output.ts';

@@ -1,5 +1,5 @@
+import { Refusal } from '../base/errors.ts';
 import { showFinding } from '../ladder/findings.ts';
-import { Refusal } from '../ladder/refusal.ts';
 import { baseOf, openRepository } from '../solve/git.ts';
 import { type Job, openJob } from '../solve/job.ts';
 import { review, type Subject } from '../solve/review.ts';

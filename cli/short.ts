@@ -1,6 +1,6 @@
 // `rungs status --short`. A status line runs it all the time, so it has a bundle of its own, without the option parser.
 import { writeSync } from 'node:fs';
-import { messageOf } from '../ladder/refusal.ts';
+import { messageOf } from '../base/errors.ts';
 import { openContext, stepOf, whichTask } from '../ledger/context.ts';
 import { shortLine, statusOf } from '../report/status.ts';
 import { oneLine } from './output.ts';

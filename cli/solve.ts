@@ -1,6 +1,7 @@
-import { Refusal } from '../ladder/refusal.ts';
-import { tagsIn } from '../ladder/tags.ts';
-import { dollars, plural } from '../ladder/text.ts';
+import { Refusal } from '../base/errors.ts';
+import { dollars } from '../base/money.ts';
+import { plural } from '../base/text.ts';
+import { tagsIn } from '../ladder/gate/tags.ts';
 import { openRepository, type Repository } from '../solve/git.ts';
 import { destinationOf, filesOf, openPullRequest, type PullRequest, readIssue } from '../solve/github.ts';
 import { type Job, openJob } from '../solve/job.ts';

@@ -1,11 +1,13 @@
+import { dollars } from '../base/money.ts';
+import { plural } from '../base/text.ts';
+import { ago } from '../base/time.ts';
 import { showFinding } from '../ladder/findings.ts';
-import { modelOn, showChoice } from '../ladder/models.ts';
+import { approveCommand, spendLine } from '../ladder/gate/messages.ts';
 import type { Step } from '../ladder/state.ts';
-import { CLIENTS } from '../ladder/table.ts';
-import { ago, dollars, plural } from '../ladder/text.ts';
-import { approveCommand, spendLine } from '../ladder/words.ts';
 import { stepOf, whichTask } from '../ledger/context.ts';
 import { type Status, shortLine, statusOf } from '../report/status.ts';
+import { modelOn, showChoice } from '../table/models.ts';
+import { CLIENTS } from '../table/names.ts';
 import { look } from './here.ts';
 import { print, printJson } from './output.ts';
 import { paint, printRows } from './terminal.ts';

@@ -1,13 +1,14 @@
 // Showing the table, and the two ways a person changes what is in force.
 import { rmSync } from 'node:fs';
-import { familyOf, locate, rungName } from '../ladder/models.ts';
-import { Refusal } from '../ladder/refusal.ts';
-import { CLIENTS, type Mode, type Table } from '../ladder/table.ts';
-import { clip } from '../ladder/text.ts';
-import { writePrivate } from '../ledger/files.ts';
-import { setMode } from '../ledger/mode.ts';
-import { explainTable, projectTable } from '../ledger/tables.ts';
+import { Refusal } from '../base/errors.ts';
+import { writePrivate } from '../base/files.ts';
+import { clip } from '../base/text.ts';
 import { tableRows, useOf } from '../report/table.ts';
+import { explainTable, projectTable } from '../table/layers.ts';
+import { setMode } from '../table/mode.ts';
+import { familyOf, locate, rungName } from '../table/models.ts';
+import { CLIENTS, type Mode } from '../table/names.ts';
+import type { Table } from '../table/schema.ts';
 import { here } from './here.ts';
 import { columns, print, printJson } from './output.ts';
 import { confirm, requirePerson } from './person.ts';

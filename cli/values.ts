@@ -1,6 +1,6 @@
 // The values of options, as people type them.
 import { InvalidArgumentError } from 'commander';
-import { clip } from '../ladder/text.ts';
+import { clip } from '../base/text.ts';
 
 const UNITS: Record<string, number> = { ms: 1, '': 1e3, s: 1e3, m: 6e4, min: 6e4, h: 36e5, d: 864e5, w: 6048e5 };
 

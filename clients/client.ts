@@ -1,12 +1,14 @@
 // What the rest of Rungs knows about a client. A third client is one more folder that provides this.
-import type { Spawn } from '../ladder/decide.ts';
-import type { Choice } from '../ladder/models.ts';
-import type { ClientName, Table } from '../ladder/table.ts';
-import type { Tags } from '../ladder/tags.ts';
-import type { Voice } from '../ladder/words.ts';
-import type { Env } from '../ledger/home.ts';
-import type { Tokens } from '../ledger/receipt.ts';
-import type { Command } from '../shell/commands.ts';
+
+import type { Env } from '../base/home.ts';
+import type { Command } from '../checks/shell/commands.ts';
+import type { Voice } from '../ladder/gate/messages.ts';
+import type { Spawn } from '../ladder/gate/spawn.ts';
+import type { Tags } from '../ladder/gate/tags.ts';
+import type { Usage } from '../ladder/spend.ts';
+import type { Choice } from '../table/models.ts';
+import type { ClientName } from '../table/names.ts';
+import type { Table } from '../table/schema.ts';
 
 export interface Common {
   session: string;
@@ -76,13 +78,6 @@ export type Event = Common &
   );
 
 export type EventOf<K extends Event['kind']> = Extract<Event, { kind: K }>;
-
-export interface Usage {
-  model: string;
-  tokens: Tokens;
-  /** If the client has reported it. */
-  usd?: number;
-}
 
 export interface Reply {
   deny?: string;
@@ -161,4 +156,10 @@ export interface Transcripts {
   commandEnd(transcript: string, call: string): CommandEnd | undefined;
   /** The agent's own requests, each once. Undefined if the transcript is not there. */
   usage(transcript: string, agent: { agent: string; type?: string; from?: number }): Usage[] | undefined;
+}
+
+export interface Answer extends Omit<Reply, 'rest'> {
+  /** In answer to a greeting: what makes the command hooks stand back, and the programs whose lines concern Rungs. */
+  mark?: string;
+  programs?: string[];
 }

@@ -1,17 +1,9 @@
 // What the clients' hook protocols have in common.
 
-import { Refusal } from '../ladder/refusal.ts';
-import { isMap } from '../ladder/text.ts';
-import type { Env } from '../ledger/home.ts';
+import { Refusal } from '../base/errors.ts';
+import type { Env } from '../base/home.ts';
+import { type Fields, fields, string } from '../base/json.ts';
 import type { Reply } from './client.ts';
-
-export type Fields = Record<string, unknown>;
-
-/** Clients add fields and send null for an absent one, so a payload is read field by field. */
-export const fields = (value: unknown): Fields => (isMap(value) ? value : {});
-export const string = (value: unknown): string | undefined => (typeof value === 'string' && value ? value : undefined);
-
-export const count = (value: unknown): number => (typeof value === 'number' && value > 0 && value < 1e12 ? value : 0);
 
 /** Far above real use. What Rungs stores or sends back must stay small enough to be handled. */
 export const MAX_PAYLOAD_BYTES = 64 << 20;

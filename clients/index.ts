@@ -1,5 +1,5 @@
-import type { ClientName } from '../ladder/table.ts';
-import type { Env } from '../ledger/home.ts';
+import type { Env } from '../base/home.ts';
+import type { ClientName } from '../table/names.ts';
 import { claude } from './claude/index.ts';
 import type { Client } from './client.ts';
 import { codex } from './codex/index.ts';

@@ -1,8 +1,9 @@
 // What reading either client's command line has in common.
 import { resolve } from 'node:path';
-import type { Env } from '../ledger/home.ts';
-import type { Command } from '../shell/commands.ts';
-import { HOLE, tailOf, type Word } from '../shell/words.ts';
+import type { Env } from '../base/home.ts';
+import { HOLE } from '../base/shell-words.ts';
+import type { Command } from '../checks/shell/commands.ts';
+import { tailOf, type Word } from '../checks/shell/words.ts';
 
 export interface Flag {
   name: string;

@@ -1,7 +1,6 @@
-import { parseJson } from '../ladder/text.ts';
-import { chunksOf, readBytes } from '../ledger/files.ts';
-import type { Usage } from './client.ts';
-import { type Fields, fields } from './hook-protocol.ts';
+import { chunksOf, readBytes } from '../base/files.ts';
+import { type Fields, fields, parseJson } from '../base/json.ts';
+import type { Usage } from '../ladder/spend.ts';
 
 /** The newest line that holds `needle` and that `accept` takes, among a transcript's last `reach` bytes. */
 export function lastLine(

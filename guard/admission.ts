@@ -1,13 +1,13 @@
 // Takes the decision to run and writes its receipt in one locked step, so that of many identical runs one starts.
 import { agentIn } from '../clients/index.ts';
+import { askThePerson, grantFacts } from '../ladder/gate/messages.ts';
+import { rungFor } from '../ladder/limits.ts';
+import type { Draft } from '../ladder/receipt.ts';
 import { type Admission, admit, type Candidate, resultLine } from '../ladder/reruns.ts';
-import { rungFor } from '../ladder/standing.ts';
 import type { Effect, Run, Step } from '../ladder/state.ts';
 import type { TaskRef } from '../ladder/task.ts';
-import { askThePerson, grantFacts } from '../ladder/words.ts';
 import { type Context, stepOf, whichTask } from '../ledger/context.ts';
 import { BEAT_MS, lastBeat, reconcile, thisProcess } from '../ledger/liveness.ts';
-import type { Draft } from '../ledger/receipt.ts';
 
 export type Facts = Omit<Draft<'run'>, 'kind' | 'task' | 'id' | 'repeat'>;
 export type Terms = Pick<Candidate, 'repeat' | 'reason' | 'reuse'> & { task?: string; ref?: TaskRef; budget?: number };

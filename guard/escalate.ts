@@ -1,14 +1,14 @@
 // Asks the table's `escalate_cmd` what the classifier could not tell. Nothing is taken from a reply that breaks a rule.
 import * as z from 'zod/mini';
+import { Refusal } from '../base/errors.ts';
+import { parseJson } from '../base/json.ts';
 import { CLASS_NAMES, type Class, DEFAULT_CLASS, namedClass } from '../ladder/classify.ts';
 import { checkName, showFindings } from '../ladder/findings.ts';
-import { Refusal } from '../ladder/refusal.ts';
 import type { Task } from '../ladder/state.ts';
-import { parseJson } from '../ladder/text.ts';
 import type { Context } from '../ledger/context.ts';
 import { uniqueId } from '../ledger/lines.ts';
 import { openLog } from '../ledger/logs.ts';
-import { runProcess } from './process.ts';
+import { runProcess } from './process/run.ts';
 
 const abstain = z.strictObject({ abstain: z.string() });
 

@@ -2,20 +2,22 @@
 import { rmSync } from 'node:fs';
 import { constants } from 'node:os';
 import { basename, relative, resolve } from 'pathe';
-import { hash, literally, some } from '../ladder/text.ts';
-import type { Outcome } from '../ladder/verdict.ts';
+import { hash } from '../base/hash.ts';
+import { literally } from '../base/patterns.ts';
+import { some } from '../base/text.ts';
+import { testOutcome } from '../checks/outcome.ts';
+import type { Outcome } from '../checks/verdict.ts';
+import type { Draft } from '../ladder/receipt.ts';
 import type { Context } from '../ledger/context.ts';
 import { uniqueId } from '../ledger/lines.ts';
 import { startHeartbeat } from '../ledger/liveness.ts';
 import { openLog } from '../ledger/logs.ts';
 import { saveNote } from '../ledger/notes.ts';
-import type { Draft } from '../ledger/receipt.ts';
 import { enter, type Facts, type Guarded, type Terms } from './admission.ts';
-import { testOutcome } from './outcome.ts';
-import { type Ending, type Launch, runProcess } from './process.ts';
+import { type Ending, type Launch, runProcess } from './process/run.ts';
 import { withSandboxRepair } from './sandbox.ts';
 import { checkOf, identityOf } from './subject.ts';
-import { changedFiles, readTree, type Tree } from './tree.ts';
+import { changedFiles, readTree, type Tree } from './tree/fingerprint.ts';
 
 export interface Request
   extends Terms,
@@ -102,7 +104,7 @@ export async function guard(context: Context, request: Request): Promise<Guarded
       reading = {
         execution: 'COMPLETED',
         exit: ending.code,
-        ...(await (reviewer?.read() ?? import('../ladder/verdict.ts').then(({ readVerdict }) => readVerdict(output)))),
+        ...(await (reviewer?.read() ?? import('../checks/verdict.ts').then(({ readVerdict }) => readVerdict(output)))),
       };
     else {
       const fromFile = newReport ? newReport() : undefined;

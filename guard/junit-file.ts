@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
-import { messageOf } from '../ladder/refusal.ts';
-import type { Report } from './reports/index.ts';
-import { readJunit } from './reports/junit.ts';
+import { messageOf } from '../base/errors.ts';
+import type { Report } from '../checks/reports/index.ts';
+import { readJunit } from '../checks/reports/junit.ts';
 
 /** Call before the run. What it returns reads the file only if the run has written it. */
 export function watchJunit(path: string): () => { report?: Report; problem?: string } {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
+import { type Env, packageRoot } from '../base/home.ts';
 import { clients } from '../clients/index.ts';
-import { type Env, packageRoot } from '../ledger/home.ts';
 
 /** Where a client's sandbox loses the output of Node's child processes, such as `node --test` starts, this mends it. */
 export function withSandboxRepair(env: Env): Env {

@@ -1,14 +1,14 @@
 // What is about to run: which check it is, and what would make another run identical to it.
 import { realpathSync, statSync } from 'node:fs';
 import { basename, relative } from 'pathe';
+import { matchesWildcard } from '../base/patterns.ts';
+import { isListed, recognise } from '../checks/recognise.ts';
+import { commandOf } from '../checks/shell/commands.ts';
 import { wholeCommand } from '../ladder/findings.ts';
-import { matchesWildcard } from '../ladder/text.ts';
 import type { Context } from '../ledger/context.ts';
-import { commandOf } from '../shell/commands.ts';
-import { findProgram } from './process.ts';
-import { isListed, recognise } from './recognise.ts';
-import type { Tree } from './tree.ts';
-import { digest } from './tree-hash.ts';
+import { findProgram } from './process/run.ts';
+import type { Tree } from './tree/fingerprint.ts';
+import { digest } from './tree/hash.ts';
 
 /** A command that the table does not know is a check of its own, and its exit status is its result. */
 export function checkOf(context: Context, argv: string[]) {

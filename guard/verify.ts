@@ -1,15 +1,16 @@
 // Runs acceptance criteria through the guard.
-import { type Criterion, readCriteria } from '../ladder/criteria.ts';
+
+import { Refusal } from '../base/errors.ts';
+import { codeOf, readText } from '../base/files.ts';
+import { recognise } from '../checks/recognise.ts';
+import { commandOf } from '../checks/shell/commands.ts';
+import { plainWords } from '../checks/shell/plain.ts';
 import { showFindings } from '../ladder/findings.ts';
-import { Refusal } from '../ladder/refusal.ts';
 import { ONLY_WAIVED } from '../ladder/tests.ts';
 import type { Context } from '../ledger/context.ts';
-import { codeOf, readText } from '../ledger/files.ts';
-import { commandOf } from '../shell/commands.ts';
-import { plainWords } from '../shell/plain.ts';
 import type { Guarded } from './admission.ts';
+import { type Criterion, readCriteria } from './criteria.ts';
 import { guard, type Request } from './guard.ts';
-import { recognise } from './recognise.ts';
 
 export interface Verified extends Criterion {
   status: 'PASSED' | 'FAILED' | 'UNVERIFIED';

@@ -1,18 +1,18 @@
 // A sub-agent's start and stop: the briefing, the claim and the verdict.
 import { statSync } from 'node:fs';
+import { hash } from '../base/hash.ts';
+import type { Outcome } from '../checks/verdict.ts';
 import type { EventOf, Reply } from '../clients/client.ts';
 import { agentOf } from '../ladder/agents.ts';
 import { briefing, reviewerBriefing } from '../ladder/brief.ts';
-import { differs, locate, roleOf, rungName, showChoice } from '../ladder/models.ts';
-import { rungFor } from '../ladder/standing.ts';
+import { rungFor } from '../ladder/limits.ts';
 import type { Agent } from '../ladder/state.ts';
-import type { Role } from '../ladder/table.ts';
-import { hash } from '../ladder/text.ts';
-import type { Outcome } from '../ladder/verdict.ts';
 import { stepOf, whichTask } from '../ledger/context.ts';
 import type { Change } from '../ledger/ledger.ts';
 import { saveLog } from '../ledger/logs.ts';
 import { accountsOf } from '../ledger/notes.ts';
+import { differs, locate, roleOf, rungName, showChoice } from '../table/models.ts';
+import type { Role } from '../table/names.ts';
 import { bill } from './bill.ts';
 import { type Hook, joined, sessionOf, treeOf } from './hook.ts';
 import { news } from './news.ts';
@@ -111,7 +111,7 @@ export async function onStop(hook: Hook, event: EventOf<'stop'>): Promise<Reply>
   const log =
     said && !failed && known.role !== 'read' ? saveLog(ledger.logFolder(), hash(id, said), said, table) : undefined;
   const verdict =
-    known.role === 'review' && !failed ? (await import('../ladder/verdict.ts')).readVerdict(said) : undefined;
+    known.role === 'review' && !failed ? (await import('../checks/verdict.ts')).readVerdict(said) : undefined;
 
   const reply = await ledger.update((change) => {
     sweep(table, change, { stopping: event.agent });
@@ -145,7 +145,7 @@ export async function onStop(hook: Hook, event: EventOf<'stop'>): Promise<Reply>
 /** A verdict from anyone but a reviewer is prose. */
 export async function onVerdict(hook: Hook, event: EventOf<'verdict'>): Promise<Reply> {
   const agent = agentOf((await hook.ledger.read()).state.repo, event.agent);
-  const verdict = agent?.role === 'review' && (await import('../ladder/verdict.ts')).outcomeOf(event.verdict);
+  const verdict = agent?.role === 'review' && (await import('../checks/verdict.ts')).outcomeOf(event.verdict);
   if (!agent || !verdict) return {};
   const tree = await treeOf(hook);
   await hook.ledger.update((change) => {

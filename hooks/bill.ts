@@ -1,10 +1,10 @@
 // Reads what ended agents have used from their transcripts. Each request is billed once, however often this runs.
 import { statSync } from 'node:fs';
+import { hash } from '../base/hash.ts';
 import { clients } from '../clients/index.ts';
 import { agentOf } from '../ladder/agents.ts';
-import { beyond } from '../ladder/bill.ts';
+import { beyond } from '../ladder/spend.ts';
 import type { Agent } from '../ladder/state.ts';
-import { hash } from '../ladder/text.ts';
 import type { Context } from '../ledger/context.ts';
 import { charges } from '../ledger/prices.ts';
 

@@ -1,7 +1,8 @@
 // A writer's spawn may set its task's class, and with it the starting rung.
+
+import { messageOf } from '../base/errors.ts';
 import type { EventOf } from '../clients/client.ts';
 import { CLASS_NAMES, type Class, classify, DEFAULT_CLASS, namedClass } from '../ladder/classify.ts';
-import { messageOf } from '../ladder/refusal.ts';
 import { stepOf, whichTask } from '../ledger/context.ts';
 import type { Hook } from './hook.ts';
 

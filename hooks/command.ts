@@ -1,14 +1,15 @@
 // Before and after a plain test command: the receipts that need no ceremony.
+
+import { hash } from '../base/hash.ts';
+import { testOutcome } from '../checks/outcome.ts';
+import { isListed, recognise } from '../checks/recognise.ts';
+import { commandsIn } from '../checks/shell/commands.ts';
 import type { CommandEnd, EventOf, Reply } from '../clients/client.ts';
-import { testOutcome } from '../guard/outcome.ts';
-import { isListed, recognise } from '../guard/recognise.ts';
 import { lastResult, resultLine } from '../ladder/reruns.ts';
 import type { Run } from '../ladder/state.ts';
-import { hash } from '../ladder/text.ts';
 import { stepOf, whichTask } from '../ledger/context.ts';
 import { saveLog } from '../ledger/logs.ts';
 import { type Note, readNote, saveNote } from '../ledger/notes.ts';
-import { commandsIn } from '../shell/commands.ts';
 import { type Hook, joined, sessionOf, treeOf } from './hook.ts';
 import { gateCommands } from './launch.ts';
 import { news } from './news.ts';

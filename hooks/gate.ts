@@ -1,10 +1,12 @@
 // Every door ends here: decide, and take the slot in the same locked step.
+
+import { hash } from '../base/hash.ts';
 import type { Common, Reply } from '../clients/client.ts';
 import { agentOf } from '../ladder/agents.ts';
-import { decide, type Spawn } from '../ladder/decide.ts';
+import { decide } from '../ladder/gate/decide.ts';
+import { toAgent, toPerson } from '../ladder/gate/messages.ts';
+import type { Spawn } from '../ladder/gate/spawn.ts';
 import type { TaskRef } from '../ladder/task.ts';
-import { hash } from '../ladder/text.ts';
-import { toAgent, toPerson } from '../ladder/words.ts';
 import { stepOf, tableNotices } from '../ledger/context.ts';
 import type { Change } from '../ledger/ledger.ts';
 import { type Hook, joined, sessionOf } from './hook.ts';

@@ -1,8 +1,9 @@
 // payload → event → (table, task state) → decision → receipt → reply
+
+import type { Env } from '../base/home.ts';
+import { fields, string } from '../base/json.ts';
 import type { Client, Event, Reply } from '../clients/client.ts';
-import { fields, string } from '../clients/hook-protocol.ts';
 import { openContext } from '../ledger/context.ts';
-import type { Env } from '../ledger/home.ts';
 import { onSpawned, onStart, onStop, onVerdict } from './agent.ts';
 import { failed, type Handlers, type Hook } from './hook.ts';
 import { onHeard, onRest, onSessionStart } from './session.ts';

@@ -1,8 +1,8 @@
+import { messageOf } from '../base/errors.ts';
 import type { Client, Common, Event, Reply } from '../clients/client.ts';
-import { messageOf } from '../ladder/refusal.ts';
-import type { Mode } from '../ladder/table.ts';
-import type { Voice } from '../ladder/words.ts';
+import type { Voice } from '../ladder/gate/messages.ts';
 import type { Context } from '../ledger/context.ts';
+import type { Mode } from '../table/names.ts';
 
 /** What every handler is given. */
 export interface Hook extends Context {
@@ -22,7 +22,7 @@ export type Handlers<R> = { [K in Event['kind']]: (hook: Hook, event: Extract<Ev
 
 /** The tree's fingerprint. Git and hashing are loaded only by the hooks that need them. */
 export async function treeOf({ place, table, env }: Context, worktree = place.worktree) {
-  const { readTree } = await import('../guard/tree.ts');
+  const { readTree } = await import('../guard/tree/fingerprint.ts');
   return readTree(worktree, table, env);
 }
 

@@ -1,10 +1,11 @@
 // The shell as a door: clients launched from a line, and the commands that are a person's.
+
+import type { Command } from '../checks/shell/commands.ts';
+import { personsCommand } from '../checks/shell/person.ts';
 import type { EventOf, Reply } from '../clients/client.ts';
 import { clients } from '../clients/index.ts';
-import { tagsIn } from '../ladder/tags.ts';
+import { tagsIn } from '../ladder/gate/tags.ts';
 import type { Context } from '../ledger/context.ts';
-import type { Command } from '../shell/commands.ts';
-import { personsCommand } from '../shell/person.ts';
 import { failed, type Hook } from './hook.ts';
 import { gateAll } from './spawn.ts';
 

@@ -1,9 +1,9 @@
 // `rungs hook CLIENT [MOMENT]`: one payload on standard input, one reply on standard output.
 import { readFileSync, writeSync } from 'node:fs';
+import { messageOf, Refusal } from '../base/errors.ts';
+import { parseJson } from '../base/json.ts';
 import { MAX_PAYLOAD_BYTES } from '../clients/hook-protocol.ts';
 import { clients } from '../clients/index.ts';
-import { messageOf, Refusal } from '../ladder/refusal.ts';
-import { parseJson } from '../ladder/text.ts';
 import { isServed } from '../ledger/liveness.ts';
 import { handle } from './handle.ts';
 import { failed } from './hook.ts';

@@ -1,5 +1,5 @@
 import type { Common, Reply } from '../clients/client.ts';
-import { moveLine, moveNews } from '../ladder/words.ts';
+import { moveLine, moveNews } from '../ladder/gate/messages.ts';
 import { stepOf } from '../ledger/context.ts';
 import type { Change } from '../ledger/ledger.ts';
 import { type Hook, joined } from './hook.ts';

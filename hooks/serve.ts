@@ -1,21 +1,15 @@
 // The same handlers in a process that lasts as long as its client, for the in-process module: a JSON line for each line.
+
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Client, Reply } from '../clients/client.ts';
-import { fields, string } from '../clients/hook-protocol.ts';
-import { parseJson } from '../ladder/text.ts';
+import { fields, parseJson, string } from '../base/json.ts';
+import { programOf } from '../base/shell-words.ts';
+import type { Answer, Client, Reply } from '../clients/client.ts';
 import { openContext } from '../ledger/context.ts';
 import { isServed, serverMark } from '../ledger/liveness.ts';
-import { watchedCommands } from '../ledger/upkeep.ts';
-import { programOf } from '../shell/words.ts';
+import { watchedCommands } from '../table/upkeep.ts';
 import { handle } from './handle.ts';
 import { failed, joined } from './hook.ts';
-
-export interface Answer extends Omit<Reply, 'rest'> {
-  /** In answer to a greeting: what makes the command hooks stand back, and the programs whose lines concern Rungs. */
-  mark?: string;
-  programs?: string[];
-}
 
 const YIELD_MS = 50;
 

@@ -1,7 +1,7 @@
 // The parent's own moments: a session's start, word of background work, and the end of a turn.
 import type { CommandEnd, EventOf, Reply } from '../clients/client.ts';
 import { clients } from '../clients/index.ts';
-import { introduction } from '../ladder/words.ts';
+import { introduction } from '../ladder/gate/messages.ts';
 import { damageNotice, stepOf, tableNotices, whichTask } from '../ledger/context.ts';
 import { closeRun } from '../ledger/liveness.ts';
 import { bill, billInFull } from './bill.ts';
@@ -11,7 +11,7 @@ import { findAgent } from './spawn.ts';
 import { endAgent, isAbandoned, sweep } from './sweep.ts';
 
 export async function onSessionStart(hook: Hook): Promise<Reply> {
-  (await import('../ledger/upkeep.ts')).keepUp(hook.home, hook.table);
+  (await import('../table/upkeep.ts')).keepUp(hook.home, hook.table);
   const view = await hook.ledger.read();
   const step = stepOf(hook, view, whichTask(hook, view).task);
   return {

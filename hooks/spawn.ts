@@ -2,11 +2,11 @@
 import type { EventOf, Passage, Reply } from '../clients/client.ts';
 import { classReceipt } from '../ladder/classes.ts';
 import { mentionsIn } from '../ladder/findings.ts';
-import { roleOf } from '../ladder/models.ts';
+import { splitName } from '../ladder/gate/tags.ts';
 import type { Agent, Repo } from '../ladder/state.ts';
-import type { ClientName, Door } from '../ladder/table.ts';
-import { splitName } from '../ladder/tags.ts';
 import { stepOf, whichTask } from '../ledger/context.ts';
+import { roleOf } from '../table/models.ts';
+import type { ClientName, Door } from '../table/names.ts';
 import { beginTurn } from './agent.ts';
 import { classOfSpawn } from './classes.ts';
 import { gate, type Proposal } from './gate.ts';

@@ -1,11 +1,11 @@
 // Clients do not report every end. This finds what became of the agents and spawns that still look open.
 import { statSync } from 'node:fs';
+import { hash } from '../base/hash.ts';
 import { clients } from '../clients/index.ts';
 import type { Agent, Slot } from '../ladder/state.ts';
-import type { Table } from '../ladder/table.ts';
-import { hash } from '../ladder/text.ts';
 import type { Change } from '../ledger/ledger.ts';
 import { isGone, reconcile } from '../ledger/liveness.ts';
+import type { Table } from '../table/schema.ts';
 
 /** `idleSession` has just said that nothing in it is running. The `stopping` agent's end is being reported. */
 export function sweep(

@@ -14,8 +14,8 @@ import {
 } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { messageOf, Refusal } from '../ladder/refusal.ts';
-import { codeOf, ifPresent } from '../ledger/files.ts';
+import { messageOf, Refusal } from '../base/errors.ts';
+import { codeOf, ifPresent } from '../base/files.ts';
 import { checkShape, withEntries, withoutEntries } from './entries.ts';
 import { refuseAt } from './json.ts';
 import { forgetOrigin, type Origin, patchFrom, readOrigins, restored, saveOrigin } from './origin.ts';

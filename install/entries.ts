@@ -1,6 +1,7 @@
 // Puts Rungs' entries into the `hooks` section that the clients share, and takes them out again.
+
 import { getNodeValue, type Node } from 'jsonc-parser';
-import type { ClientSettings, Entry } from './client.ts';
+import type { ClientSettings, Entry, Host, Listed } from '../clients/settings.ts';
 import {
   append,
   hasComment,
@@ -13,7 +14,6 @@ import {
   siblingsOf,
   treeOf,
 } from './json.ts';
-import type { Host } from './scripts.ts';
 
 export interface Target {
   file: string;
@@ -29,14 +29,6 @@ interface Handler {
   position: string;
   /** Set only for one of Rungs'. */
   moment?: string;
-}
-
-/** A hook as a file has it. */
-export interface Listed extends Pick<Handler, 'event' | 'line' | 'moment'> {
-  file: string;
-  matcher?: string;
-  command: string;
-  args?: string[];
 }
 
 /** New entries go last and old ones are brought up to date where they stand, since Codex trusts by position. */

@@ -1,6 +1,6 @@
 // Edits JSON as text. jsonc-parser's own edits lay out the neighbouring lines afresh, which an uninstall cannot undo.
 import { createScanner, type Node, type ParseError, parseTree, printParseErrorCode, stripComments } from 'jsonc-parser';
-import { Refusal } from '../ladder/refusal.ts';
+import { Refusal } from '../base/errors.ts';
 
 export interface Source {
   file: string;

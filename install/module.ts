@@ -2,11 +2,11 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { ifPresent, readText } from '../ledger/files.ts';
-import { packageRoot } from '../ledger/home.ts';
+import { ifPresent, readText } from '../base/files.ts';
+import { packageRoot } from '../base/home.ts';
+import { entryPath, hookPath } from '../clients/settings.ts';
 import manifest from '../package.json' with { type: 'json' };
 import { checkPath } from './change.ts';
-import { entryPath, hookPath } from './scripts.ts';
 import type { Site } from './sites.ts';
 
 const MODULE_NAME = 'rungs-module';

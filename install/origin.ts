@@ -3,10 +3,11 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { CLIENTS } from '../ladder/table.ts';
-import { hash, parseJson } from '../ladder/text.ts';
-import { ifPresent, readText, writePrivate } from '../ledger/files.ts';
-import { SCOPES } from './client.ts';
+import { ifPresent, readText, writePrivate } from '../base/files.ts';
+import { hash } from '../base/hash.ts';
+import { parseJson } from '../base/json.ts';
+import { SCOPES } from '../clients/settings.ts';
+import { CLIENTS } from '../table/names.ts';
 import { splice } from './json.ts';
 
 const schema = z.object({

@@ -1,10 +1,13 @@
 // Copies Rungs into its home folder, where clearing a package manager's cache cannot reach it.
+
 import { chmodSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { ifPresent, makePrivateFolder } from '../ledger/files.ts';
-import { packageRoot } from '../ledger/home.ts';
-import { entryPath, type Host, scriptsFor } from './scripts.ts';
+import { ifPresent, makePrivateFolder } from '../base/files.ts';
+import { packageRoot } from '../base/home.ts';
+import { entryPath, type Host } from '../clients/settings.ts';
+import { shippedFiles } from '../table/shipped.ts';
+import { scriptsFor } from './scripts.ts';
 
 /** Files are replaced one by one and never removed, so a hook that starts meanwhile finds each of them whole. */
 export function installRuntime(host: Host): void {
@@ -26,7 +29,7 @@ export function runtimeFiles(): { name: string; bytes: Buffer }[] {
   const built = readdirSync(join(packageRoot, 'dist'), { withFileTypes: true })
     .filter((entry) => !entry.isDirectory() && !/\.\d+$/.test(entry.name))
     .map(({ name }) => join('dist', name));
-  return ['tiers.yaml', ...built].map((name) => ({
+  return [...shippedFiles(), ...built].map((name) => ({
     name: join('runtime', name),
     bytes: readFileSync(join(packageRoot, name)),
   }));

@@ -1,16 +1,13 @@
 // Which clients are here, and where each keeps its hooks.
+
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { claudeSettings } from '../clients/claude/settings.ts';
-import { codexSettings } from '../clients/codex/settings.ts';
-import { CLIENTS, type ClientName } from '../ladder/table.ts';
-import type { Env } from '../ledger/home.ts';
-import { placeOf } from '../ledger/place.ts';
-import type { ClientSettings, Scope } from './client.ts';
+import type { Env } from '../base/home.ts';
+import { placeOf } from '../base/repository.ts';
+import type { Host, Scope } from '../clients/settings.ts';
+import { SETTINGS } from '../clients/setup.ts';
+import { CLIENTS, type ClientName } from '../table/names.ts';
 import type { Target } from './entries.ts';
-import type { Host } from './scripts.ts';
-
-export const SETTINGS: Record<ClientName, ClientSettings> = { claude: claudeSettings, codex: codexSettings };
 
 export interface Site extends Target {
   name: ClientName;

@@ -1,9 +1,11 @@
 // The life of a spawn: a slot is taken with the decision, an agent starts in it, and its end frees it.
-import type { ReceiptOf } from '../ledger/receipt.ts';
-import { addUp, spend, totalUsd } from './bill.ts';
+
+import { keepLatest } from '../base/lists.ts';
 import { writerEnded, writerStarted } from './claims.ts';
 import { mention } from './findings.ts';
-import { type Agent, type Effect, keepLatest, type Repo, type Slot, type Step } from './state.ts';
+import type { ReceiptOf } from './receipt.ts';
+import { addUp, spend, totalUsd } from './spend.ts';
+import type { Agent, Effect, Repo, Slot, Step } from './state.ts';
 
 const MAX_ENDED_AGENTS = 48;
 

@@ -1,8 +1,9 @@
 // What a sub-agent is told when it starts. It is built from receipts, never from a failed attempt's transcript.
+
+import { clip } from '../base/text.ts';
+import type { Table } from '../table/schema.ts';
 import { checkName, showFinding } from './findings.ts';
 import type { Failure, Task } from './state.ts';
-import type { Table } from './table.ts';
-import { clip } from './text.ts';
 
 /** The texts that the edge has read from the logs for one failure. */
 export interface Accounts {

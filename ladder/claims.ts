@@ -1,19 +1,12 @@
 // A claim says "this tree should fix it". Writers make one by ending; anyone can with `rungs claim-fix`.
-import type { ReceiptOf } from '../ledger/receipt.ts';
+
+import { keepLatest } from '../base/lists.ts';
+import { plural } from '../base/text.ts';
+import { rungName } from '../table/models.ts';
 import { close } from './climb.ts';
-import { rungName } from './models.ts';
-import {
-  type Agent,
-  type Claim,
-  type Effect,
-  keepLatest,
-  type Repo,
-  type Step,
-  taskAt,
-  type Worktree,
-} from './state.ts';
+import type { ReceiptOf } from './receipt.ts';
+import { type Agent, type Claim, type Effect, type Repo, type Step, taskAt, type Worktree } from './state.ts';
 import { countTests } from './tests.ts';
-import { plural } from './text.ts';
 
 const MAX_WORKTREES = 32;
 

@@ -1,7 +1,8 @@
 // How a class gets onto a task.
-import type { Draft, ReceiptOf } from '../ledger/receipt.ts';
+
+import { lowestRung, nextWritingRung, rungIndex } from '../table/models.ts';
 import { type Class, profileOf } from './classify.ts';
-import { lowestRung, nextWritingRung, rungIndex } from './models.ts';
+import type { Draft, ReceiptOf } from './receipt.ts';
 import type { Step } from './state.ts';
 
 /** The receipt that records a class, unless it would change nothing. A guess never overrules what someone has said. */

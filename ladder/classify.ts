@@ -1,6 +1,8 @@
 // Budget classes: how much a piece of work may start with.
-import { COMPLEXITIES, type Complexity, KINDS, type Kind, type Table } from './table.ts';
-import { wordsOf } from './text.ts';
+
+import { wordsOf } from '../base/text.ts';
+import { COMPLEXITIES, type Complexity, KINDS, type Kind } from '../table/names.ts';
+import type { Table } from '../table/schema.ts';
 
 export interface Class {
   complexity: Complexity;

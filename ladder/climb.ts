@@ -1,9 +1,11 @@
 // The three ways up and the one way down.
-import type { Finding } from '../ledger/receipt.ts';
+
+import { keepLatest } from '../base/lists.ts';
+import { clip, plural, similarity } from '../base/text.ts';
+import { nextWritingRung, rungName } from '../table/models.ts';
 import { checkKey, checkName, has, isMentioned, isWholeFile, sameFinding, showFindings } from './findings.ts';
-import { nextWritingRung, rungName } from './models.ts';
-import { type Effect, type Failure, freshLadder, keepLatest, type Move, type OpenFinding, type Step } from './state.ts';
-import { clip, plural, similarity } from './text.ts';
+import type { Finding } from './receipt.ts';
+import { type Effect, type Failure, freshLadder, type Move, type OpenFinding, type Step } from './state.ts';
 
 export const attemptsOf = ({ table, task }: Step): number =>
   Math.min(table.failures_per_rung, task.class?.attempts ?? Infinity);

@@ -1,8 +1,9 @@
-import type { Finding } from '../ledger/receipt.ts';
+import { hash } from '../base/hash.ts';
+import { clip, some, wordsOf } from '../base/text.ts';
+import type { Table } from '../table/schema.ts';
 import type { TestCheck } from './covers.ts';
+import type { Finding } from './receipt.ts';
 import type { Task } from './state.ts';
-import type { Table } from './table.ts';
-import { clip, hash, some, wordsOf } from './text.ts';
 
 /** More than this in one receipt would slow every replay and tell nobody anything. */
 export const MAX_FINDINGS = 100;

@@ -1,16 +1,18 @@
 // The rung is a function of the receipts and the table, and of nothing else.
-import type { Receipt, ReceiptOf } from '../ledger/receipt.ts';
+
+import { hash } from '../base/hash.ts';
+import { HOUR } from '../base/time.ts';
+import { lowestRung, rungIndex } from '../table/models.ts';
+import type { Table } from '../table/schema.ts';
 import { billed, linked, spawned, started, stopped } from './agents.ts';
 import { makeClaim } from './claims.ts';
 import { classed } from './classes.ts';
 import { close } from './climb.ts';
 import { has, sameFinding, showFinding } from './findings.ts';
-import { lowestRung, rungIndex } from './models.ts';
+import { usage } from './limits.ts';
+import type { Receipt, ReceiptOf } from './receipt.ts';
 import { runEnded, runStarted } from './runs.ts';
-import { usage } from './standing.ts';
 import { type Effect, freshLadder, type State, type Step, taskAt } from './state.ts';
-import type { Table } from './table.ts';
-import { HOUR, hash } from './text.ts';
 
 /** An event is known again for at least this many later receipts. */
 const SEEN = 1000;

@@ -1,9 +1,12 @@
 // Whether a run is worth starting. In doubt it is: a wrong reuse is the worse fault.
-import type { Needs, ReceiptOf } from '../ledger/receipt.ts';
+
+import { hash } from '../base/hash.ts';
+import { keepLatest } from '../base/lists.ts';
+import { ago, HOUR } from '../base/time.ts';
 import { checkKey, showFindings } from './findings.ts';
-import { needsOf } from './standing.ts';
-import { keepLatest, type Repo, type Result, type Run, type Step } from './state.ts';
-import { ago, HOUR, hash } from './text.ts';
+import { needsOf } from './limits.ts';
+import type { Needs, ReceiptOf } from './receipt.ts';
+import type { Repo, Result, Run, Step } from './state.ts';
 
 /** An older result is forgotten, and its command simply runs again. */
 const MAX_RESULTS = 64;

@@ -1,8 +1,10 @@
 // What a verdict counts for. All of a task's reviews are one check.
-import type { Finding, ReceiptOf } from '../ledger/receipt.ts';
+
+import { keepLatest } from '../base/lists.ts';
 import { close, fail, stall } from './climb.ts';
 import { has, MAX_FINDINGS } from './findings.ts';
-import { type Effect, keepLatest, rungOf, type Step } from './state.ts';
+import type { Finding, ReceiptOf } from './receipt.ts';
+import { type Effect, rungOf, type Step } from './state.ts';
 
 export function countVerdict(step: Step, review: ReceiptOf<'check'>): Effect {
   // Outside git every tree is unknown, and only a claim starts a new round.

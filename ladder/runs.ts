@@ -1,10 +1,12 @@
 // A command from its start receipt to its final one.
-import type { ReceiptOf } from '../ledger/receipt.ts';
+
+import { keepLatest } from '../base/lists.ts';
 import { agentOf } from './agents.ts';
-import { spend } from './bill.ts';
+import type { ReceiptOf } from './receipt.ts';
 import { remember } from './reruns.ts';
 import { countVerdict } from './reviews.ts';
-import { type Effect, keepLatest, type Run, type Step } from './state.ts';
+import { spend } from './spend.ts';
+import type { Effect, Run, Step } from './state.ts';
 import { countTests } from './tests.ts';
 
 const MAX_OPEN_RUNS = 200;

@@ -1,10 +1,12 @@
 // What replaying a repository's receipts builds. All of it is plain JSON and bounded, so that it can be cached.
-import type { Charge, Finding, Needs, ReceiptOf } from '../ledger/receipt.ts';
+
+import { HOUR } from '../base/time.ts';
+import { type Choice, lowestRung } from '../table/models.ts';
+import type { ClientName, Limit } from '../table/names.ts';
+import type { Table } from '../table/schema.ts';
 import type { Class } from './classify.ts';
 import type { TestCheck } from './covers.ts';
-import { type Choice, lowestRung } from './models.ts';
-import type { ClientName, Limit, Table } from './table.ts';
-import { HOUR } from './text.ts';
+import type { Charge, Finding, Needs, ReceiptOf } from './receipt.ts';
 
 export interface State {
   repo: Repo;
@@ -249,9 +251,3 @@ export interface Step {
   task: Task;
   now: number;
 }
-
-/** Puts `item` last, in place of any that `same` matches, and drops the oldest beyond `max`. */
-export const keepLatest = <T>(items: T[], item: T, max: number, same: (other: T) => boolean = () => false): T[] => {
-  const kept = items.filter((other) => !same(other));
-  return kept.push(item) > max ? kept.slice(-max) : kept;
-};

@@ -1,8 +1,9 @@
 // Which task an event belongs to.
+
+import { HOUR } from '../base/time.ts';
+import type { Table } from '../table/schema.ts';
 import { agentOf } from './agents.ts';
 import type { Repo } from './state.ts';
-import type { Table } from './table.ts';
-import { HOUR } from './text.ts';
 
 export interface TaskRef {
   task: string;

@@ -1,10 +1,12 @@
 // What a finished test run counts for.
-import type { Finding, ReceiptOf } from '../ledger/receipt.ts';
+
+import { hash } from '../base/hash.ts';
+import { keepLatest } from '../base/lists.ts';
 import { close, fail } from './climb.ts';
 import { covers, type TestCheck } from './covers.ts';
 import { checkKey, checkName, has, mention } from './findings.ts';
-import { type Claim, type Effect, keepLatest, type Run, rungOf, type Step } from './state.ts';
-import { hash } from './text.ts';
+import type { Finding, ReceiptOf } from './receipt.ts';
+import { type Claim, type Effect, type Run, rungOf, type Step } from './state.ts';
 
 const MAX_BASELINE_CHECKS = 8;
 export const ONLY_WAIVED = 'only waived tests failed';

@@ -1,9 +1,9 @@
 // The checkpoint's tasks that are not in recent use: one to a line, in parts, so that finding one reads little.
 import { readdirSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { readBytes, writePrivate } from '../base/files.ts';
+import { hash } from '../base/hash.ts';
 import type { Task } from '../ladder/state.ts';
-import { hash } from '../ladder/text.ts';
-import { readBytes, writePrivate } from './files.ts';
 import { uniqueId } from './lines.ts';
 
 /** An archive never changes. A new one gets a new name. */

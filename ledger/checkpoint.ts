@@ -2,10 +2,10 @@
 // A small head, rewritten with every change, holds the repository's part and the tasks last used.
 import { renameSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { makePrivateFolder, readBytes, readText } from '../base/files.ts';
+import { parseJson } from '../base/json.ts';
 import { emptyRepo, type Repo, type State, type Task } from '../ladder/state.ts';
-import { parseJson } from '../ladder/text.ts';
 import { type ArchiveRef, isIntact, openArchive } from './archive.ts';
-import { makePrivateFolder, readBytes, readText } from './files.ts';
 
 const MAX_RECENT_TASKS = 32;
 const MARK_BYTES = 400;

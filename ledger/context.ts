@@ -1,13 +1,13 @@
 // Everything that a hook or a command needs to know about where it runs.
 
+import { rungsCommand } from '../base/command.ts';
+import { type Env, rungsHome } from '../base/home.ts';
+import { type Place, placeOf } from '../base/repository.ts';
+import { plural, some } from '../base/text.ts';
 import { type Step, taskAt } from '../ladder/state.ts';
 import { type Clues, type TaskRef, taskFor } from '../ladder/task.ts';
-import { plural, some } from '../ladder/text.ts';
-import { rungsCommand } from './command.ts';
-import { type Env, rungsHome } from './home.ts';
+import { type Loaded, loadTable } from '../table/layers.ts';
 import { type Ledger, openLedger, type View } from './ledger.ts';
-import { type Place, placeOf } from './place.ts';
-import { type Loaded, loadTable } from './tables.ts';
 
 export interface Context extends Loaded {
   env: Env;

@@ -1,9 +1,9 @@
 // Inside a client's sandbox the home folder is read-only. Receipts wait in the worktree until a hook collects them.
 import { writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { makePrivateFolder, readText } from './files.ts';
-import type { Place } from './place.ts';
-import type { Receipt } from './receipt.ts';
+import { makePrivateFolder, readText } from '../base/files.ts';
+import type { Place } from '../base/repository.ts';
+import type { Receipt } from '../ladder/receipt.ts';
 
 /** Any agent can write to an inbox, so nothing that takes a person is read from one. */
 const ACCEPTED: Receipt['kind'][] = ['run', 'check', 'claim', 'waive'];
@@ -24,7 +24,7 @@ export const acceptsInInbox = ({ kind }: Receipt): boolean => ACCEPTED.includes(
 export async function readInbox(place: Place): Promise<Receipt[]> {
   const text = readText(inboxFile(place));
   if (!text) return [];
-  const { parseReceipt } = await import('./receipt.ts');
+  const { parseReceipt } = await import('../ladder/receipt.ts');
   return text.split('\n').flatMap((line) => {
     const receipt = line && parseReceipt(line);
     if (!receipt || !acceptsInInbox(receipt)) return [];

@@ -1,17 +1,18 @@
 // One repository's receipts. Reading takes no lock; deciding and writing happen together under one.
 import { accessSync, constants, existsSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { Refusal } from '../ladder/refusal.ts';
+import { Refusal } from '../base/errors.ts';
+import { chunksOf, codeOf, isReadOnly, makePrivateFolder } from '../base/files.ts';
+import { hash } from '../base/hash.ts';
+import type { Place } from '../base/repository.ts';
+import { FORMAT } from '../ladder/format.ts';
+import type { Draft, Receipt } from '../ladder/receipt.ts';
 import { apply, hasSeen, rulesId } from '../ladder/replay.ts';
 import type { Effect, State } from '../ladder/state.ts';
-import type { Table } from '../ladder/table.ts';
-import { hash } from '../ladder/text.ts';
+import type { Table } from '../table/schema.ts';
 import { type Checkpoint, openCheckpoint } from './checkpoint.ts';
-import { chunksOf, codeOf, isReadOnly, makePrivateFolder } from './files.ts';
 import { acceptsInInbox, inboxFile, inboxFolder, makeInbox, readInbox } from './inbox.ts';
-import { appendReceipts, FORMAT, lock, uniqueId } from './lines.ts';
-import type { Place } from './place.ts';
-import type { Draft, Receipt } from './receipt.ts';
+import { appendReceipts, lock, uniqueId } from './lines.ts';
 
 /** A longer replay lets go of the lock, which others would otherwise take for a dead process's. */
 const MAX_BYTES_UNDER_LOCK = 1 << 20;
@@ -110,7 +111,7 @@ export function openLedger(home: string, place: Place, table: Table) {
   /** Applies the lines written since. Returns the size of a last one that has no end. */
   async function catchUp({ state, progress, behind }: Checkpoint): Promise<number> {
     if (behind() <= 0) return 0;
-    const { parseReceipt } = await import('./receipt.ts');
+    const { parseReceipt } = await import('../ladder/receipt.ts');
     for (const { lines, end } of chunksOf(file, progress.offset)) {
       for (const [at, line] of lines.entries()) {
         const receipt = parseReceipt(line);

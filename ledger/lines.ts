@@ -1,10 +1,10 @@
 // A file of receipts: appending to it, under a lock.
 import { appendFileSync, mkdirSync, realpathSync, rmdirSync, statSync, utimesSync } from 'node:fs';
 import { lockSync } from 'proper-lockfile';
-import { Refusal } from '../ladder/refusal.ts';
-import { hash } from '../ladder/text.ts';
-import { codeOf, ifPresent, readBytes } from './files.ts';
-import type { Receipt } from './receipt.ts';
+import { Refusal } from '../base/errors.ts';
+import { codeOf, ifPresent, readBytes } from '../base/files.ts';
+import { hash } from '../base/hash.ts';
+import type { Receipt } from '../ladder/receipt.ts';
 
 /** A lock is held for milliseconds. One this old belongs to a process that was killed. */
 const STALE_MS = 2500;
@@ -12,8 +12,6 @@ const PATIENCE_MS = 20_000;
 
 /** The lock library copies the `fs` it is given, and copying all of node:fs loads Node's streams. */
 const fs = { mkdirSync, realpathSync, rmdirSync, statSync, utimesSync };
-
-export const FORMAT = 1;
 
 export const uniqueId = (): string => hash(Date.now(), process.pid, Math.random());
 

@@ -1,5 +1,5 @@
 import { calcPrice } from '@pydantic/genai-prices';
-import type { Tokens } from './receipt.ts';
+import type { Tokens } from '../ladder/receipt.ts';
 
 /** For a model that the table has no price for. The library's own copy of its list is used; nothing is fetched. */
 export function listedCost(

@@ -2,10 +2,10 @@
 // touching its log.
 import { readlinkSync, statSync, utimesSync } from 'node:fs';
 import { hostname } from 'node:os';
+import { codeOf, ifPresent } from '../base/files.ts';
+import { hash } from '../base/hash.ts';
+import type { Env } from '../base/home.ts';
 import type { Run } from '../ladder/state.ts';
-import { hash } from '../ladder/text.ts';
-import { codeOf, ifPresent } from './files.ts';
-import type { Env } from './home.ts';
 import type { Change } from './ledger.ts';
 
 export const BEAT_MS = 500;

@@ -1,9 +1,9 @@
 // Private logs of output and reports, bounded in size and age.
 import { closeSync, constants, ftruncateSync, lstatSync, openSync, readdirSync, rmSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '../ladder/refusal.ts';
-import type { Table } from '../ladder/table.ts';
-import { ifPresent, makePrivateFolder, readBytes, readText } from './files.ts';
+import { messageOf } from '../base/errors.ts';
+import { ifPresent, makePrivateFolder, readBytes, readText } from '../base/files.ts';
+import type { Table } from '../table/schema.ts';
 
 export interface Log {
   path: string;

@@ -1,9 +1,9 @@
 // Beside a red run's log: its command line and what it reported. Neither belongs in the ledger.
 import { basename, dirname } from 'node:path';
+import { readText } from '../base/files.ts';
+import { parseJson } from '../base/json.ts';
 import type { Failure } from '../ladder/state.ts';
-import type { Table } from '../ladder/table.ts';
-import { parseJson } from '../ladder/text.ts';
-import { readText } from './files.ts';
+import type { Table } from '../table/schema.ts';
 import { readLog, saveLog } from './logs.ts';
 
 export interface Note {

@@ -1,7 +1,7 @@
-import type { Usage } from '../clients/client.ts';
-import { addUp, costOf, priceOf } from '../ladder/bill.ts';
-import type { Table } from '../ladder/table.ts';
-import type { Charge } from './receipt.ts';
+import type { Charge } from '../ladder/receipt.ts';
+import type { Usage } from '../ladder/spend.ts';
+import { addUp, costOf, priceOf } from '../ladder/spend.ts';
+import type { Table } from '../table/schema.ts';
 
 /** Each request at the price of the model that really ran, added up by model. */
 export async function charges(table: Table, requests: Usage[]): Promise<Charge[]> {

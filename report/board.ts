@@ -1,9 +1,9 @@
 // All that the page shows, kept up to date as receipts arrive.
 import { basename } from 'node:path';
-import { showChoice } from '../ladder/models.ts';
-import { approveCommand } from '../ladder/words.ts';
+import { approveCommand } from '../ladder/gate/messages.ts';
 import type { Context } from '../ledger/context.ts';
 import { damageNotice, stepOf, tableNotices, whichTask } from '../ledger/context.ts';
+import { showChoice } from '../table/models.ts';
 import { describe, toneOf } from './describe.ts';
 import { type Entry, entries, openEntries, usdOf } from './entries.ts';
 import { statusOf } from './status.ts';

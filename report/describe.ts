@@ -1,9 +1,10 @@
 // One line of plain words for each receipt.
+
+import { dollars } from '../base/money.ts';
 import { showClass } from '../ladder/classify.ts';
 import { checkName, showFinding, showFindings } from '../ladder/findings.ts';
-import { showChoice } from '../ladder/models.ts';
-import { dollars } from '../ladder/text.ts';
-import { isClimb } from '../ladder/words.ts';
+import { isClimb } from '../ladder/gate/messages.ts';
+import { showChoice } from '../table/models.ts';
 import type { Entry } from './entries.ts';
 
 export function describe(entry: Entry): string {

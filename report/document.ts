@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { packageRoot } from '../ledger/home.ts';
+import { packageRoot } from '../base/home.ts';
 import type { Board } from './board.ts';
 
 export function documentOf(board: Board, live: boolean): string {

@@ -1,14 +1,14 @@
 // A ledger from its first line, each receipt with what it counted for. Every view of the past reads this.
 import { statSync } from 'node:fs';
+import { chunksOf } from '../base/files.ts';
+import { parseJson } from '../base/json.ts';
+import { parseReceipt, type Receipt } from '../ladder/receipt.ts';
 import { apply, hasSeen } from '../ladder/replay.ts';
 import { type Effect, emptyState } from '../ladder/state.ts';
-import type { Table } from '../ladder/table.ts';
-import { parseJson } from '../ladder/text.ts';
 import type { Context } from '../ledger/context.ts';
-import { chunksOf } from '../ledger/files.ts';
 import { readInbox } from '../ledger/inbox.ts';
 import type { View } from '../ledger/ledger.ts';
-import { parseReceipt, type Receipt } from '../ledger/receipt.ts';
+import type { Table } from '../table/schema.ts';
 
 export type Entry = Receipt & Effect;
 

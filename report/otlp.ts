@@ -8,11 +8,12 @@ import { OTLPTraceExporter as JsonExporter } from '@opentelemetry/exporter-trace
 import { OTLPTraceExporter as ProtobufExporter } from '@opentelemetry/exporter-trace-otlp-proto';
 import { defaultResource, detectResources, envDetector, resourceFromAttributes } from '@opentelemetry/resources';
 import { AlwaysOnSampler, BasicTracerProvider, type ReadableSpan } from '@opentelemetry/sdk-trace-base';
-import { totalTokens } from '../ladder/bill.ts';
-import { Refusal } from '../ladder/refusal.ts';
-import { hash, parseJson } from '../ladder/text.ts';
+import { Refusal } from '../base/errors.ts';
+import { chunksOf, filesUnder, makePrivateFolder, readText, writePrivate } from '../base/files.ts';
+import { hash } from '../base/hash.ts';
+import { parseJson } from '../base/json.ts';
+import { totalTokens } from '../ladder/spend.ts';
 import type { Context } from '../ledger/context.ts';
-import { chunksOf, filesUnder, makePrivateFolder, readText, writePrivate } from '../ledger/files.ts';
 import { lock } from '../ledger/lines.ts';
 import { describe } from './describe.ts';
 import { type Entry, openEntries, usdOf } from './entries.ts';

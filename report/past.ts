@@ -1,13 +1,14 @@
 // What sub-agents cost before Rungs: read from the clients' own transcripts, one at a time.
 import { statSync } from 'node:fs';
+import type { Env } from '../base/home.ts';
+import { exactly } from '../base/money.ts';
 import { clients } from '../clients/index.ts';
-import { addUp, totalUsd } from '../ladder/bill.ts';
-import { compare, familyOf, locate, lowestRung, modelOn, roleOf, rungName } from '../ladder/models.ts';
-import type { ClientName, Table } from '../ladder/table.ts';
-import { exactly } from '../ladder/text.ts';
-import type { Env } from '../ledger/home.ts';
+import type { Charge } from '../ladder/receipt.ts';
+import { addUp, totalUsd } from '../ladder/spend.ts';
 import { charges } from '../ledger/prices.ts';
-import type { Charge } from '../ledger/receipt.ts';
+import { compare, familyOf, locate, lowestRung, modelOn, roleOf, rungName } from '../table/models.ts';
+import type { ClientName } from '../table/names.ts';
+import type { Table } from '../table/schema.ts';
 
 interface Group {
   client: ClientName;

@@ -3,7 +3,7 @@ import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { messageOf, Refusal } from '../ladder/refusal.ts';
+import { messageOf, Refusal } from '../base/errors.ts';
 import { type Context, openContext } from '../ledger/context.ts';
 import { type Board, openBoard } from './board.ts';
 import { documentOf } from './document.ts';

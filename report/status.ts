@@ -1,12 +1,13 @@
 // A task's status: what `rungs status --json` prints, and what every other view of a task starts from.
+
+import { dollars, exactly } from '../base/money.ts';
 import { showClass } from '../ladder/classify.ts';
 import { attemptsOf } from '../ladder/climb.ts';
 import { checkName } from '../ladder/findings.ts';
-import { nextWritingRung, rungName } from '../ladder/models.ts';
-import { failuresAtRung, pendingNeeds, reserved, rungFor, usedOf } from '../ladder/standing.ts';
+import { failuresAtRung, pendingNeeds, reserved, rungFor, usedOf } from '../ladder/limits.ts';
 import type { Step } from '../ladder/state.ts';
-import { LIMITS } from '../ladder/table.ts';
-import { dollars, exactly } from '../ladder/text.ts';
+import { nextWritingRung, rungName } from '../table/models.ts';
+import { LIMITS } from '../table/names.ts';
 
 export type Status = ReturnType<typeof statusOf>;
 

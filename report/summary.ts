@@ -1,8 +1,9 @@
 // Adds entries up: where the money went, and what the ladder did.
+
+import { exactly } from '../base/money.ts';
+import { isClimb, wouldChange } from '../ladder/gate/messages.ts';
 import type { Move, State } from '../ladder/state.ts';
-import type { Table } from '../ladder/table.ts';
-import { exactly } from '../ladder/text.ts';
-import { isClimb, wouldChange } from '../ladder/words.ts';
+import type { Table } from '../table/schema.ts';
 import { describe } from './describe.ts';
 import { type Entry, usdOf } from './entries.ts';
 

@@ -1,9 +1,13 @@
 // The resolved table as rows, for the terminal and the page.
-import { modelOn } from '../ladder/models.ts';
-import { CLIENTS, type Table } from '../ladder/table.ts';
-import { dollars, isMap } from '../ladder/text.ts';
+
+import { isMap } from '../base/json.ts';
+import { dollars } from '../base/money.ts';
 import type { Context } from '../ledger/context.ts';
-import { explainTable, projectTable, shippedFile } from '../ledger/tables.ts';
+import { explainTable, projectTable } from '../table/layers.ts';
+import { modelOn } from '../table/models.ts';
+import { CLIENTS } from '../table/names.ts';
+import type { Table } from '../table/schema.ts';
+import { shippedFile } from '../table/shipped.ts';
 
 export const useOf = ({ review_only, needs_grant }: Table['rungs'][number]): string =>
   `${review_only ? 'reviews only' : 'writes'}${needs_grant ? ', needs a grant' : ''}`;

@@ -3,12 +3,12 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Refusal } from '../ladder/refusal.ts';
-import { wordsOf } from '../ladder/text.ts';
+import { Refusal } from '../base/errors.ts';
+import { ifPresent } from '../base/files.ts';
+import type { Env } from '../base/home.ts';
+import { gitDirOf } from '../base/repository.ts';
+import { wordsOf } from '../base/text.ts';
 import type { Context } from '../ledger/context.ts';
-import { ifPresent } from '../ledger/files.ts';
-import type { Env } from '../ledger/home.ts';
-import { gitDirOf } from '../ledger/place.ts';
 
 export type Repository = ReturnType<typeof repositoryOf>;
 

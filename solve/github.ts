@@ -1,9 +1,10 @@
 // Intake and delivery, through `gh`.
 import spawn from 'cross-spawn';
 import * as z from 'zod/mini';
-import { Refusal } from '../ladder/refusal.ts';
-import { defuseTags } from '../ladder/tags.ts';
-import { clip, parseJson } from '../ladder/text.ts';
+import { Refusal } from '../base/errors.ts';
+import { parseJson } from '../base/json.ts';
+import { clip } from '../base/text.ts';
+import { defuseTags } from '../ladder/gate/tags.ts';
 import type { Context } from '../ledger/context.ts';
 import type { Repository } from './git.ts';
 import { framed } from './prompts.ts';

@@ -1,17 +1,17 @@
 // What review, rescue and solve share: the task, the clients at hand, and the decision to launch one.
 
+import { Refusal } from '../base/errors.ts';
+import type { Env } from '../base/home.ts';
 import type { Headless } from '../clients/client.ts';
 import { agentIn, clients } from '../clients/index.ts';
-import { findProgram } from '../guard/process.ts';
+import { findProgram } from '../guard/process/run.ts';
 import { sweep } from '../hooks/sweep.ts';
-import { decide } from '../ladder/decide.ts';
-import { Refusal } from '../ladder/refusal.ts';
-import { CLIENTS, type ClientName, type Role } from '../ladder/table.ts';
+import { decide } from '../ladder/gate/decide.ts';
+import { approveCommand, grantFacts } from '../ladder/gate/messages.ts';
 import type { TaskRef } from '../ladder/task.ts';
-import { approveCommand, grantFacts } from '../ladder/words.ts';
 import { type Context, stepOf, whichTask } from '../ledger/context.ts';
-import type { Env } from '../ledger/home.ts';
 import { uniqueId } from '../ledger/lines.ts';
+import { CLIENTS, type ClientName, type Role } from '../table/names.ts';
 
 export interface Job extends Context {
   ref: TaskRef;

@@ -1,12 +1,13 @@
 // Write, verify, review, climb.
+
+import { plural } from '../base/text.ts';
 import { type Verified, verify } from '../guard/verify.ts';
 import { classReceipt } from '../ladder/classes.ts';
 import { checkKey, showFindings } from '../ladder/findings.ts';
+import { isClimb, moveLine } from '../ladder/gate/messages.ts';
+import type { Finding } from '../ladder/receipt.ts';
 import type { Effect, Move } from '../ladder/state.ts';
-import { plural } from '../ladder/text.ts';
-import { isClimb, moveLine } from '../ladder/words.ts';
 import { stepOf } from '../ledger/context.ts';
-import type { Finding } from '../ledger/receipt.ts';
 import { type Halt, stepNow } from './job.ts';
 import type { Plan } from './plan.ts';
 import { inquiryPrompt, writerPrompt } from './prompts.ts';

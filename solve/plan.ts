@@ -1,6 +1,9 @@
 // What a run of `solve` will do: its class, and the checks that the class buys.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { Refusal } from '../base/errors.ts';
+import { plural } from '../base/text.ts';
+import type { Criterion } from '../guard/criteria.ts';
 import { chooseClass } from '../guard/escalate.ts';
 import { argvOf, loadCriteria } from '../guard/verify.ts';
 import {
@@ -12,12 +15,9 @@ import {
   profileOf,
   showClass,
 } from '../ladder/classify.ts';
-import type { Criterion } from '../ladder/criteria.ts';
-import { modelOn, rungIndex, rungName, showChoice } from '../ladder/models.ts';
-import { Refusal } from '../ladder/refusal.ts';
-import type { ClientName } from '../ladder/table.ts';
-import { tagsIn } from '../ladder/tags.ts';
-import { plural } from '../ladder/text.ts';
+import { tagsIn } from '../ladder/gate/tags.ts';
+import { modelOn, rungIndex, rungName, showChoice } from '../table/models.ts';
+import type { ClientName } from '../table/names.ts';
 import type { Issue } from './github.ts';
 import { clientsFor, type Job, stepNow } from './job.ts';
 

@@ -1,10 +1,12 @@
 // What a launched client is asked.
+
+import { hash } from '../base/hash.ts';
+import type { Criterion } from '../guard/criteria.ts';
 import { briefing } from '../ladder/brief.ts';
-import type { Criterion } from '../ladder/criteria.ts';
 import type { Task } from '../ladder/state.ts';
-import type { Kind, Table } from '../ladder/table.ts';
-import { hash } from '../ladder/text.ts';
 import { accountsOf } from '../ledger/notes.ts';
+import type { Kind } from '../table/names.ts';
+import type { Table } from '../table/schema.ts';
 
 const paragraphs = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join('\n\n');
 

@@ -1,14 +1,14 @@
 // The checks that a task is failing, as commands that are safe to run again.
 import { join, resolve } from 'node:path';
-import { recognise } from '../guard/recognise.ts';
+import { hash } from '../base/hash.ts';
+import type { Env } from '../base/home.ts';
+import { placeOf } from '../base/repository.ts';
+import { recognise } from '../checks/recognise.ts';
+import { commandOf, commandsIn } from '../checks/shell/commands.ts';
 import { checkKey, checkName } from '../ladder/findings.ts';
 import type { Step } from '../ladder/state.ts';
-import { hash } from '../ladder/text.ts';
 import type { Context } from '../ledger/context.ts';
-import type { Env } from '../ledger/home.ts';
 import { type Note, readNote } from '../ledger/notes.ts';
-import { placeOf } from '../ledger/place.ts';
-import { commandOf, commandsIn } from '../shell/commands.ts';
 
 export interface Failing {
   name: string;

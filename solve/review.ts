@@ -1,14 +1,14 @@
 // A read-only review by a launched client, run through the guard.
 import { join } from 'node:path';
+import { writePrivate } from '../base/files.ts';
+import { readVerdict } from '../checks/verdict.ts';
 import type { Guarded, Terms } from '../guard/admission.ts';
 import { guard, type Reviewer } from '../guard/guard.ts';
-import { totalUsd } from '../ladder/bill.ts';
 import { reviewerBriefing } from '../ladder/brief.ts';
-import { showChoice } from '../ladder/models.ts';
-import type { ClientName } from '../ladder/table.ts';
-import { readVerdict } from '../ladder/verdict.ts';
-import { writePrivate } from '../ledger/files.ts';
+import { totalUsd } from '../ladder/spend.ts';
 import { charges } from '../ledger/prices.ts';
+import { showChoice } from '../table/models.ts';
+import type { ClientName } from '../table/names.ts';
 import { admitLaunch, clientsFor, collector, type Halt, type Job, stepNow } from './job.ts';
 import { reviewPrompt } from './prompts.ts';
 

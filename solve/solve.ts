@@ -1,11 +1,12 @@
 // A whole run of `solve`: the workspace, the loop, and what is left behind.
 import { join } from 'node:path';
+import { messageOf } from '../base/errors.ts';
+import { writePrivate } from '../base/files.ts';
+import { exactly } from '../base/money.ts';
+import { clip, wordsOf } from '../base/text.ts';
 import { askText } from '../guard/escalate.ts';
-import { messageOf } from '../ladder/refusal.ts';
-import { withoutTags } from '../ladder/tags.ts';
-import { clip, exactly, wordsOf } from '../ladder/text.ts';
-import { isClimb } from '../ladder/words.ts';
-import { writePrivate } from '../ledger/files.ts';
+import { isClimb } from '../ladder/gate/messages.ts';
+import { withoutTags } from '../ladder/gate/tags.ts';
 import { uniqueId } from '../ledger/lines.ts';
 import { openRepository } from './git.ts';
 import type { Job } from './job.ts';

@@ -2,11 +2,13 @@
 import { constants, cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join, relative } from 'node:path';
-import { Refusal } from '../ladder/refusal.ts';
-import { HOUR, hash, parseJson } from '../ladder/text.ts';
-import { readText, writePrivate } from '../ledger/files.ts';
+import { Refusal } from '../base/errors.ts';
+import { readText, writePrivate } from '../base/files.ts';
+import { hash } from '../base/hash.ts';
+import { parseJson } from '../base/json.ts';
+import { placeOf } from '../base/repository.ts';
+import { HOUR } from '../base/time.ts';
 import { openLedger } from '../ledger/ledger.ts';
-import { placeOf } from '../ledger/place.ts';
 import { openRepository } from './git.ts';
 import type { Job } from './job.ts';
 

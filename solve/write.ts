@@ -1,16 +1,17 @@
 // One launched writer, or reader, from its decision to its cost.
-import { runProcess } from '../guard/process.ts';
-import { readTree } from '../guard/tree.ts';
-import { totalUsd } from '../ladder/bill.ts';
+
+import { clip } from '../base/text.ts';
+import { runProcess } from '../guard/process/run.ts';
+import { readTree } from '../guard/tree/fingerprint.ts';
 import { wholeCommand } from '../ladder/findings.ts';
-import { showChoice } from '../ladder/models.ts';
+import type { Draft } from '../ladder/receipt.ts';
+import { totalUsd } from '../ladder/spend.ts';
 import type { Effect } from '../ladder/state.ts';
-import type { ClientName } from '../ladder/table.ts';
-import { clip } from '../ladder/text.ts';
 import { openLog, saveLog } from '../ledger/logs.ts';
 import { saveNote } from '../ledger/notes.ts';
 import { charges } from '../ledger/prices.ts';
-import type { Draft } from '../ledger/receipt.ts';
+import { showChoice } from '../table/models.ts';
+import type { ClientName } from '../table/names.ts';
 import { admitLaunch, collector, type Halt, type Job } from './job.ts';
 
 export interface Written {

@@ -1,13 +1,12 @@
 // What a sub-agent would run on. The payload shows the call and the parent, but not the agent's definition.
 import { readdirSync } from 'node:fs';
 import { join, resolve as resolvePath } from 'node:path';
-import { type Choice, differs } from '../../ladder/models.ts';
-import type { Table } from '../../ladder/table.ts';
-import { parseJson } from '../../ladder/text.ts';
-import { ifPresent, readText } from '../../ledger/files.ts';
-import { type Env, userHome } from '../../ledger/home.ts';
+import { ifPresent, readText } from '../../base/files.ts';
+import { type Env, userHome } from '../../base/home.ts';
+import { fields, parseJson, string } from '../../base/json.ts';
+import { type Choice, differs } from '../../table/models.ts';
+import type { Table } from '../../table/schema.ts';
 import type { Client } from '../client.ts';
-import { fields, string } from '../hook-protocol.ts';
 
 /** The client's own agent types. `inherit` outranks CLAUDE_CODE_SUBAGENT_MODEL. */
 const BUILT_IN = new Map<string, Choice>([

@@ -1,11 +1,10 @@
 // What `claude` would run on when a shell line starts it.
 import { join, resolve } from 'node:path';
-import { type Choice, familyOf } from '../../ladder/models.ts';
-import { parseJson } from '../../ladder/text.ts';
-import { readText } from '../../ledger/files.ts';
-import type { Env } from '../../ledger/home.ts';
+import { readText } from '../../base/files.ts';
+import type { Env } from '../../base/home.ts';
+import { type Fields, fields, parseJson, string } from '../../base/json.ts';
+import { type Choice, familyOf } from '../../table/models.ts';
 import type { Client } from '../client.ts';
-import { type Fields, fields, string } from '../hook-protocol.ts';
 import { isUnknown, lineWith, mayBeFlag, NOT_KNOWN, readFlags, settingOf, UNKNOWN } from '../launch-line.ts';
 import { configFolder, definition } from './agents.ts';
 

@@ -2,11 +2,11 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
-import { choicesIn, type Finding, failure, warning } from '../../install/doctor/finding.ts';
-import { familyOf } from '../../ladder/models.ts';
+import { ifPresent, readText } from '../../base/files.ts';
+import { type Fields, fields } from '../../base/json.ts';
 import type { Context } from '../../ledger/context.ts';
-import { ifPresent, readText } from '../../ledger/files.ts';
-import { type Fields, fields } from '../hook-protocol.ts';
+import { familyOf } from '../../table/models.ts';
+import { choicesIn, type Finding, failure, warning } from '../doctor.ts';
 import { configFolder } from './agents.ts';
 
 interface Layer {

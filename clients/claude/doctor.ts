@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { askJson, listOf } from '../../install/doctor/ask.ts';
-import { type ClientDoctor, type Finding, isRungsPlugin, warning } from '../../install/doctor/finding.ts';
-import { messageOf } from '../../ladder/refusal.ts';
-import { type Fields, fields, string } from '../hook-protocol.ts';
+import { messageOf } from '../../base/errors.ts';
+import { type Fields, fields, string } from '../../base/json.ts';
+import { askJson, listOf } from '../ask.ts';
+import { type ClientDoctor, type Finding, isRungsPlugin, warning } from '../doctor.ts';
 import { layerFindings, layerOf, layersOf } from './doctor-settings.ts';
 import { claudeSamples } from './samples.ts';
 

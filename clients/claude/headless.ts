@@ -1,7 +1,6 @@
 // Claude Code with nobody at the keyboard.
-import { parseJson } from '../../ladder/text.ts';
+import { count, fields, parseJson, string } from '../../base/json.ts';
 import type { Headless, Ran } from '../client.ts';
-import { count, fields, string } from '../hook-protocol.ts';
 import { tokensOf } from './transcript.ts';
 
 export const headless: Headless = {

@@ -2,8 +2,9 @@
 // the model on each of an agent's requests. So the call that the client reviews is never rewritten, and Workflow
 // agents, forks and forked skills are held like any other. While it works, two variables make the command hooks stand
 // back; if it fails, it clears them, and the command hooks take the very same event.
-import type { Answer } from '../../hooks/serve.ts';
-import type { Choice } from '../../ladder/models.ts';
+
+import type { Choice } from '../../table/models.ts';
+import type { Answer } from '../client.ts';
 import type { Engine, Fields, On, Step } from './module-api.ts';
 
 let child: Promise<unknown> | undefined;

@@ -1,8 +1,7 @@
 import { basename, join } from 'node:path';
-import { parseJson } from '../../ladder/text.ts';
-import { filesUnder, readText } from '../../ledger/files.ts';
+import { filesUnder, readText } from '../../base/files.ts';
+import { fields, parseJson, string } from '../../base/json.ts';
 import type { PastAgents } from '../client.ts';
-import { fields, string } from '../hook-protocol.ts';
 import { configFolder } from './agents.ts';
 import { lastChoice } from './transcript.ts';
 

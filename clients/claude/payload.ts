@@ -1,8 +1,9 @@
-import { tagsIn } from '../../ladder/tags.ts';
-import { readBytes } from '../../ledger/files.ts';
-import type { Env } from '../../ledger/home.ts';
+import { readBytes } from '../../base/files.ts';
+import type { Env } from '../../base/home.ts';
+import { type Fields, fields, string } from '../../base/json.ts';
+import { tagsIn } from '../../ladder/gate/tags.ts';
 import type { CommandEnd, Event } from '../client.ts';
-import { type Fields, fields, open, string } from '../hook-protocol.ts';
+import { open } from '../hook-protocol.ts';
 import { skillPassages } from './skills.ts';
 import { agentTranscript, lastChoice } from './transcript.ts';
 

@@ -1,5 +1,6 @@
+import { fields } from '../../base/json.ts';
 import type { Client, Reply } from '../client.ts';
-import { answer, fields } from '../hook-protocol.ts';
+import { answer } from '../hook-protocol.ts';
 
 /** Never `allow`: that would skip the client's own review of the call. */
 export const write = (payload: unknown, reply: Reply): object =>

@@ -1,5 +1,5 @@
-import type { ClientSettings } from '../../install/client.ts';
-import { entryPath, hookPath, PLUGIN_HOOK } from '../../install/scripts.ts';
+import type { ClientSettings } from '../settings.ts';
+import { entryPath, hookPath, PLUGIN_HOOK } from '../settings.ts';
 import { configFolder } from './agents.ts';
 
 export const claudeSettings: ClientSettings = {

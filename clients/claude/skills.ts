@@ -1,9 +1,9 @@
 // A skill with `context: fork` runs as a sub-agent, on the model that its front matter names.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Choice } from '../../ladder/models.ts';
-import type { Table } from '../../ladder/table.ts';
-import type { Env } from '../../ledger/home.ts';
+import type { Env } from '../../base/home.ts';
+import type { Choice } from '../../table/models.ts';
+import type { Table } from '../../table/schema.ts';
 import type { Passage } from '../client.ts';
 import { frontMatter, impliedBy, rootsOf } from './agents.ts';
 

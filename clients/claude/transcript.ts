@@ -1,10 +1,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import type { Choice } from '../../ladder/models.ts';
-import { parseJson } from '../../ladder/text.ts';
-import { ifPresent, readText } from '../../ledger/files.ts';
-import type { Transcripts, Usage } from '../client.ts';
-import { count, type Fields, fields, string } from '../hook-protocol.ts';
+import { ifPresent, readText } from '../../base/files.ts';
+import { count, type Fields, fields, parseJson, string } from '../../base/json.ts';
+import type { Usage } from '../../ladder/spend.ts';
+import type { Choice } from '../../table/models.ts';
+import type { Transcripts } from '../client.ts';
 import { lastLine, requestsIn } from '../transcript-lines.ts';
 
 export const agentTranscript = (root: string, agent: string): string =>

@@ -2,13 +2,13 @@
 import { resolve } from 'node:path';
 import { type AnyNode, type CallExpression, parse } from 'acorn';
 import { fullAncestor } from 'acorn-walk';
-import type { Choice } from '../../ladder/models.ts';
-import type { Table } from '../../ladder/table.ts';
-import { tagsIn } from '../../ladder/tags.ts';
-import { readText } from '../../ledger/files.ts';
-import type { Env } from '../../ledger/home.ts';
+import { readText } from '../../base/files.ts';
+import type { Env } from '../../base/home.ts';
+import { type Fields, string } from '../../base/json.ts';
+import { tagsIn } from '../../ladder/gate/tags.ts';
+import type { Choice } from '../../table/models.ts';
+import type { Table } from '../../table/schema.ts';
 import type { Passage } from '../client.ts';
-import { type Fields, string } from '../hook-protocol.ts';
 import { impliedBy } from './agents.ts';
 
 /** Ways to reach `agent` without naming it. */

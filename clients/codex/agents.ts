@@ -1,12 +1,12 @@
 // What a sub-agent would run on: its role's file outranks the call, then come the configured default and the parent.
 import { readdirSync } from 'node:fs';
 import { dirname, join, resolve as resolvePath } from 'node:path';
-import type { Choice } from '../../ladder/models.ts';
-import { ifPresent, readText } from '../../ledger/files.ts';
-import { type Env, userHome } from '../../ledger/home.ts';
-import { placeOf } from '../../ledger/place.ts';
+import { ifPresent, readText } from '../../base/files.ts';
+import { type Env, userHome } from '../../base/home.ts';
+import { type Fields, fields, string } from '../../base/json.ts';
+import { placeOf } from '../../base/repository.ts';
+import type { Choice } from '../../table/models.ts';
 import type { Client } from '../client.ts';
-import { type Fields, fields, string } from '../hook-protocol.ts';
 
 export const configFolder = (env: Env): string => resolvePath(env.CODEX_HOME || join(userHome(env), '.codex'));
 

@@ -1,9 +1,9 @@
 // What `codex` would run on when a shell line starts it.
 import { join, resolve } from 'node:path';
-import type { Choice } from '../../ladder/models.ts';
-import { placeOf } from '../../ledger/place.ts';
+import { type Fields, fields, string } from '../../base/json.ts';
+import { placeOf } from '../../base/repository.ts';
+import type { Choice } from '../../table/models.ts';
 import type { Client } from '../client.ts';
-import { type Fields, fields, string } from '../hook-protocol.ts';
 import { isUnknown, lineWith, mayBeFlag, NOT_KNOWN, readFlags, settingOf, UNKNOWN } from '../launch-line.ts';
 import { configFolder, readToml } from './agents.ts';
 

@@ -1,21 +1,14 @@
 // Codex alone knows which hooks it loads and trusts, so it is asked.
 import { readdirSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { askJson, askServer, listOf } from '../../install/doctor/ask.ts';
-import {
-  type ClientDoctor,
-  choicesIn,
-  type Finding,
-  failure,
-  isRungsPlugin,
-  warning,
-} from '../../install/doctor/finding.ts';
-import { showChoice } from '../../ladder/models.ts';
-import { messageOf } from '../../ladder/refusal.ts';
-import { plural } from '../../ladder/text.ts';
+import { messageOf } from '../../base/errors.ts';
+import { ifPresent } from '../../base/files.ts';
+import { type Fields, fields, string } from '../../base/json.ts';
+import { plural } from '../../base/text.ts';
 import type { Context } from '../../ledger/context.ts';
-import { ifPresent } from '../../ledger/files.ts';
-import { type Fields, fields, string } from '../hook-protocol.ts';
+import { showChoice } from '../../table/models.ts';
+import { askJson, askServer, listOf } from '../ask.ts';
+import { type ClientDoctor, choicesIn, type Finding, failure, isRungsPlugin, warning } from '../doctor.ts';
 import { choiceIn, configFolder, readToml } from './agents.ts';
 import { codexSamples } from './samples.ts';
 

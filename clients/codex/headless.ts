@@ -1,7 +1,6 @@
 // Codex with nobody at the keyboard.
-import { parseJson } from '../../ladder/text.ts';
+import { fields, parseJson, string } from '../../base/json.ts';
 import type { Headless, Ran } from '../client.ts';
-import { fields, string } from '../hook-protocol.ts';
 import { past } from './past.ts';
 import { requestsOf } from './transcript.ts';
 

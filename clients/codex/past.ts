@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { splitName } from '../../ladder/tags.ts';
-import { filesUnder } from '../../ledger/files.ts';
+import { filesUnder } from '../../base/files.ts';
+import { fields, string } from '../../base/json.ts';
+import { splitName } from '../../ladder/gate/tags.ts';
 import type { PastAgents } from '../client.ts';
-import { fields, string } from '../hook-protocol.ts';
 import { firstLine } from '../transcript-lines.ts';
 import { configFolder } from './agents.ts';
 import { effortIn } from './transcript.ts';

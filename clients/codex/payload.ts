@@ -1,9 +1,9 @@
-import type { Choice } from '../../ladder/models.ts';
-import { splitName, tagsIn } from '../../ladder/tags.ts';
-import { parseJson } from '../../ladder/text.ts';
-import type { Env } from '../../ledger/home.ts';
+import type { Env } from '../../base/home.ts';
+import { type Fields, fields, parseJson, string } from '../../base/json.ts';
+import { splitName, tagsIn } from '../../ladder/gate/tags.ts';
+import type { Choice } from '../../table/models.ts';
 import type { Event } from '../client.ts';
-import { type Fields, fields, open, string } from '../hook-protocol.ts';
+import { open } from '../hook-protocol.ts';
 import { effortIn, transcripts } from './transcript.ts';
 
 /** Agent tools carry a namespace in front of their name, which the configuration can change. */

@@ -1,5 +1,6 @@
+import { fields } from '../../base/json.ts';
 import type { Client, Reply } from '../client.ts';
-import { answer, fields } from '../hook-protocol.ts';
+import { answer } from '../hook-protocol.ts';
 
 /** Codex ignores a rewrite that comes without `allow`. There, `allow` skips neither the sandbox nor an approval. */
 export function write(payload: unknown, reply: Reply): object {

@@ -1,6 +1,6 @@
-import type { ClientSettings } from '../../install/client.ts';
-import { entryPath, hookPath, PLUGIN_HOOK } from '../../install/scripts.ts';
-import { quote } from '../../ladder/text.ts';
+import { quote } from '../../base/shell-words.ts';
+import type { ClientSettings } from '../settings.ts';
+import { entryPath, hookPath, PLUGIN_HOOK } from '../settings.ts';
 import { configFolder } from './agents.ts';
 
 const IN_PLUGIN = `"$PLUGIN_ROOT/${PLUGIN_HOOK}"`;

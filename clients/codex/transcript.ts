@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
-import type { Tokens } from '../../ledger/receipt.ts';
-import type { Transcripts, Usage } from '../client.ts';
-import { count, type Fields, fields, string } from '../hook-protocol.ts';
+import { count, type Fields, fields, string } from '../../base/json.ts';
+import type { Tokens } from '../../ladder/receipt.ts';
+import type { Usage } from '../../ladder/spend.ts';
+import type { Transcripts } from '../client.ts';
 import { firstLine, lastLine, requestsIn } from '../transcript-lines.ts';
 
 const body = (line: Fields | undefined) => fields(line?.payload);

@@ -1,17 +1,14 @@
 // Whether the gate is in force here, and what stands in its way.
-import { claudeDoctor } from '../../clients/claude/doctor.ts';
-import { codexDoctor } from '../../clients/codex/doctor.ts';
-import { messageOf } from '../../ladder/refusal.ts';
-import type { ClientName } from '../../ladder/table.ts';
-import { clip } from '../../ladder/text.ts';
-import { type Context, damageNotice } from '../../ledger/context.ts';
-import { momentOf } from '../entries.ts';
-import type { Host } from '../scripts.ts';
-import { SETTINGS } from '../sites.ts';
-import { type ClientDoctor, type Finding, failure, warning } from './finding.ts';
-import { installsIn, type Patient } from './installs.ts';
 
-const DOCTORS: Record<ClientName, ClientDoctor> = { claude: claudeDoctor, codex: codexDoctor };
+import { messageOf } from '../../base/errors.ts';
+import { clip } from '../../base/text.ts';
+import { type Finding, failure, warning } from '../../clients/doctor.ts';
+import type { Host } from '../../clients/settings.ts';
+import { DOCTORS, SETTINGS } from '../../clients/setup.ts';
+import { type Context, damageNotice } from '../../ledger/context.ts';
+import type { ClientName } from '../../table/names.ts';
+import { momentOf } from '../entries.ts';
+import { type Examined, installsIn } from './installs.ts';
 
 export async function examine(context: Context, host: Host, names: ClientName[]) {
   const clients = await Promise.all(names.map((name) => examineClient({ name, doctor: DOCTORS[name], context, host })));
@@ -34,10 +31,10 @@ export async function examine(context: Context, host: Host, names: ClientName[])
   return { in_force: !findings.some(isFailure), mode: context.table.mode, installs, findings };
 }
 
-async function examineClient(patient: Patient) {
-  const { name, doctor, context, host } = patient;
+async function examineClient(examined: Examined) {
+  const { name, doctor, context, host } = examined;
   const survey = await doctor.survey(context, (line) => Boolean(momentOf({ client: SETTINGS[name], host }, line)));
-  const installs = installsIn(patient, survey.plugins);
+  const installs = installsIn(examined, survey.plugins);
   const faults = installs.map(({ file, held, findings }) => [...findings, ...((held && survey.skips?.(file)) || [])]);
   // One sound install is a gate, whatever ails another.
   const sound = installs.some(({ held }, at) => held && !faults[at]?.some(isFailure));

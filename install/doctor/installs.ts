@@ -1,18 +1,19 @@
 // Finds each install of Rungs in a client, and checks it: its entries, its runtime, and a real run of its hook.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '../../ladder/refusal.ts';
-import type { ClientName } from '../../ladder/table.ts';
-import { some } from '../../ladder/text.ts';
+import { messageOf } from '../../base/errors.ts';
+import { ifPresent, readText } from '../../base/files.ts';
+import { some } from '../../base/text.ts';
+import { type ClientDoctor, type Finding, failure, warning } from '../../clients/doctor.ts';
+import { type Entry, type Host, type Listed, SCOPES } from '../../clients/settings.ts';
+import { SETTINGS } from '../../clients/setup.ts';
 import type { Context } from '../../ledger/context.ts';
-import { ifPresent, readText } from '../../ledger/files.ts';
-import { type Entry, SCOPES } from '../client.ts';
-import { hooksIn, type Listed, withEntries } from '../entries.ts';
+import type { ClientName } from '../../table/names.ts';
+import { hooksIn, withEntries } from '../entries.ts';
 import { planModule } from '../module.ts';
 import { runtimeFiles } from '../runtime.ts';
-import { type Host, scriptsFor } from '../scripts.ts';
-import { SETTINGS, type Site, siteOf } from '../sites.ts';
-import { type ClientDoctor, type Finding, failure, warning } from './finding.ts';
+import { scriptsFor } from '../scripts.ts';
+import { type Site, siteOf } from '../sites.ts';
 import { probe } from './probe.ts';
 
 export interface Install {
@@ -23,24 +24,27 @@ export interface Install {
   findings: Finding[];
 }
 
-export interface Patient {
+export interface Examined {
   name: ClientName;
   doctor: ClientDoctor;
   context: Context;
   host: Host;
 }
 
-export function installsIn(patient: Patient, plugins: string[]): Install[] {
-  const { name, host, context } = patient;
+export function installsIn(examined: Examined, plugins: string[]): Install[] {
+  const { name, host, context } = examined;
   const sites = SCOPES.map((scope) => siteOf(host, name, scope, context.env, context.place.cwd));
   // In the home folder both scopes may name one file.
   const distinct = sites.filter(({ file }, at) => sites.findIndex((it) => it.file === file) === at);
-  return [...distinct.flatMap((site) => inSettings(patient, site)), ...plugins.map((root) => inPlugin(patient, root))];
+  return [
+    ...distinct.flatMap((site) => inSettings(examined, site)),
+    ...plugins.map((root) => inPlugin(examined, root)),
+  ];
 }
 
-function inSettings(patient: Patient, site: Site): Install[] {
+function inSettings(examined: Examined, site: Site): Install[] {
   const { file, scope, client, host, name } = site;
-  const fix = `Run \`${patient.context.rungs} install --client ${name} --scope ${scope}\`.`;
+  const fix = `Run \`${examined.context.rungs} install --client ${name} --scope ${scope}\`.`;
   let [text, outdated] = ['', false];
   let hooks: Listed[];
   try {
@@ -75,27 +79,27 @@ function inSettings(patient: Patient, site: Site): Install[] {
     findings.push(failure('foreign-entries', `${file} names another copy of Rungs, which was not run.`, fix));
     return [{ kind: scope, file, held: false, findings }];
   }
-  return [tried(patient, { kind: scope, file, findings }, hook, fix)];
+  return [tried(examined, { kind: scope, file, findings }, hook, fix)];
 }
 
-function inPlugin(patient: Patient, root: string): Install {
-  const client = SETTINGS[patient.name];
+function inPlugin(examined: Examined, root: string): Install {
+  const client = SETTINGS[examined.name];
   const file = join(root, client.plugin.file);
-  const fix = patient.doctor.updatePlugin;
+  const fix = examined.doctor.updatePlugin;
   let hooks: Listed[];
   try {
-    hooks = hooksIn({ file, client, host: patient.host }, readText(file) ?? '');
+    hooks = hooksIn({ file, client, host: examined.host }, readText(file) ?? '');
   } catch (error) {
     return { kind: 'plugin', file, held: false, findings: [{ ...unreadable(error), fix }] };
   }
   const named = hooks.map((hook) => ({ ...hook, moment: hook.line.split(' ').at(-1) }));
   const findings = [...missingEntries(client.entries, named, file, fix), ...staleRuntime(staleFiles(root), fix)];
   const hook = named.find(({ moment }) => moment === 'spawn');
-  return tried(patient, { kind: 'plugin', file, findings }, hook, fix, root);
+  return tried(examined, { kind: 'plugin', file, findings }, hook, fix, root);
 }
 
 function tried(
-  { doctor, context }: Patient,
+  { doctor, context }: Examined,
   install: Omit<Install, 'held'>,
   hook: Listed | undefined,
   fix: string,

@@ -3,12 +3,12 @@ import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import spawn from 'cross-spawn';
-import { fields, string } from '../../clients/hook-protocol.ts';
-import { clip, parseJson } from '../../ladder/text.ts';
-import type { Env } from '../../ledger/home.ts';
-import type { Listed } from '../entries.ts';
+import type { Env } from '../../base/home.ts';
+import { fields, parseJson, string } from '../../base/json.ts';
+import { clip } from '../../base/text.ts';
+import type { ClientDoctor } from '../../clients/doctor.ts';
+import type { Listed } from '../../clients/settings.ts';
 import { writeFiles } from '../module.ts';
-import type { ClientDoctor } from './finding.ts';
 
 /** What went wrong, or undefined if the hook held the spawn and recorded it. */
 export function probe(doctor: ClientDoctor, hook: Listed, root: string | undefined, env: Env): string | undefined {

@@ -1,5 +1,5 @@
 // The page's script: four zones, drawn from one board.
-import { plural } from '../../ladder/text.ts';
+import { plural } from '../../base/text.ts';
 import type { Board, Row } from '../board.ts';
 import { enableDivider } from './divider.ts';
 import { clock, fill, h, part, remembered } from './dom.ts';

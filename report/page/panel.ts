@@ -1,5 +1,6 @@
 // The side panel: open findings, and where the money went.
-import { dollars, plural } from '../../ladder/text.ts';
+import { dollars } from '../../base/money.ts';
+import { plural } from '../../base/text.ts';
 import type { Board, Row } from '../board.ts';
 import { clock, h } from './dom.ts';
 

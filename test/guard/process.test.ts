@@ -4,7 +4,7 @@ import { chmodSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { findProgram, type Launch, runProcess } from '../../guard/process.ts';
+import { findProgram, type Launch, runProcess } from '../../guard/process/run.ts';
 import { openLog } from '../../ledger/logs.ts';
 import { shippedTable } from '../support/table.ts';
 import { makeWorld } from '../support/world.ts';

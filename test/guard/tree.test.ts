@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { changedFiles, readTree } from '../../guard/tree.ts';
+import { changedFiles, readTree } from '../../guard/tree/fingerprint.ts';
 import { shippedTable } from '../support/table.ts';
 import { makeWorld } from '../support/world.ts';
 

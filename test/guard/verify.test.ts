@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readCriteria } from '../../ladder/criteria.ts';
+import { readCriteria } from '../../guard/criteria.ts';
 import { PROJECT, RIGHT, wrong } from '../support/project.ts';
 import { makeWorld } from '../support/world.ts';
 

@@ -2,8 +2,8 @@
 import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { runProcess } from '../../guard/process.ts';
-import { userHome } from '../../ledger/home.ts';
+import { userHome } from '../../base/home.ts';
+import { runProcess } from '../../guard/process/run.ts';
 import { openLog } from '../../ledger/logs.ts';
 import { shippedTable } from '../support/table.ts';
 import { makeWorld } from '../support/world.ts';

@@ -1,10 +1,10 @@
 // What reviewers, test runners and people write never causes a crash.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { testOutcome } from '../../guard/outcome.ts';
-import { readCriteria } from '../../ladder/criteria.ts';
-import { isRefusal } from '../../ladder/refusal.ts';
-import { readVerdict } from '../../ladder/verdict.ts';
+import { isRefusal } from '../../base/errors.ts';
+import { testOutcome } from '../../checks/outcome.ts';
+import { readVerdict } from '../../checks/verdict.ts';
+import { readCriteria } from '../../guard/criteria.ts';
 import { junk, mostly, pieces, runs, someOf } from '../support/arbitrary.ts';
 import { SUITE, story } from '../support/story.ts';
 import { shippedTable } from '../support/table.ts';

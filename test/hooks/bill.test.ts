@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { costOf, priceOf } from '../../ladder/bill.ts';
+import { costOf, priceOf } from '../../ladder/spend.ts';
 import { listedCost } from '../../ledger/listed-price.ts';
 import { hooksOf } from '../support/hooks.ts';
 import { asLines } from '../support/ledger.ts';

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { refreshFilter } from '../../ledger/filter.ts';
+import { refreshFilter } from '../../table/filter.ts';
 import { read, scriptWorld, shippedCommands } from './support.ts';
 
 const payload = (command, output = '') =>

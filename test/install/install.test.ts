@@ -1,8 +1,8 @@
 import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { quote } from '../../ladder/text.ts';
-import { rungsCommand } from '../../ledger/command.ts';
+import { rungsCommand } from '../../base/command.ts';
+import { quote } from '../../base/shell-words.ts';
 import { makeWorld, RUNGS } from '../support/world.ts';
 import { ODD_NAME, read } from './support.ts';
 

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { hookPath } from '../../install/scripts.ts';
+import { hookPath } from '../../clients/settings.ts';
 import { makeWorld, ROOT } from '../support/world.ts';
 import { read } from './support.ts';
 

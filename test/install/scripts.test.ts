@@ -1,8 +1,9 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { entryPath, scriptsFor } from '../../install/scripts.ts';
-import { launcherPath, rungsCommand } from '../../ledger/command.ts';
+import { launcherPath, rungsCommand } from '../../base/command.ts';
+import { entryPath } from '../../clients/settings.ts';
+import { scriptsFor } from '../../install/scripts.ts';
 import { scriptWorld } from './support.ts';
 
 const CRASH = `printf 'at x\\nTypeError: "a\\\\b"\\t is é\\n  at y\\n' >&2; exit 1`;

@@ -1,15 +1,18 @@
 import { chmodSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
-import { hookPath, scriptsFor } from '../../install/scripts.ts';
-import { SETTINGS } from '../../install/sites.ts';
+import { hookPath } from '../../clients/settings.ts';
+import { SETTINGS } from '../../clients/setup.ts';
+import { scriptsFor } from '../../install/scripts.ts';
 import { makeWorld, ROOT } from '../support/world.ts';
 
 export const ODD_NAME = `it's a "$HOME" \`x\` é`;
 
 export const read = (...path) => readFileSync(join(...path), 'utf8');
 
-export const shippedCommands = Object.values(parse(read(ROOT, 'tiers.yaml')).checks).flatMap((it) => it.commands ?? []);
+export const shippedCommands = Object.values(parse(read(ROOT, 'data/runners.yaml')).checks).flatMap(
+  (it) => it.commands ?? [],
+);
 
 export const targetOf = (name, host = {}) => ({
   file: 'settings.json',

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { addUp, beyond, costOf, priceOf, totalTokens, totalUsd } from '../../ladder/bill.ts';
+import { addUp, beyond, costOf, priceOf, totalTokens, totalUsd } from '../../ladder/spend.ts';
 import { SUITE, story } from '../support/story.ts';
 import { shippedTable } from '../support/table.ts';
 import { agent, link, NEEDS, REVIEW, spawn } from './spawns.ts';

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { testOutcome } from '../../guard/outcome.ts';
-import { readVerdict } from '../../ladder/verdict.ts';
+import { testOutcome } from '../../checks/outcome.ts';
+import { readVerdict } from '../../checks/verdict.ts';
 import { SUITE, story } from '../support/story.ts';
 
 describe('a review', () => {

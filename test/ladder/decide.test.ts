@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { roleOf } from '../../ladder/models.ts';
-import { splitName, tagsIn } from '../../ladder/tags.ts';
+import { splitName, tagsIn } from '../../ladder/gate/tags.ts';
+import { roleOf } from '../../table/models.ts';
 import { story, times } from '../support/story.ts';
 import { shippedTable } from '../support/table.ts';
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { decide } from '../../ladder/decide.ts';
+import { decide } from '../../ladder/gate/decide.ts';
 import {
   failuresAtRung,
   needsOf,
@@ -9,7 +9,7 @@ import {
   rungFor,
   usage,
   usedOf,
-} from '../../ladder/standing.ts';
+} from '../../ladder/limits.ts';
 import { emptyState, taskAt } from '../../ladder/state.ts';
 import { shippedTable } from '../support/table.ts';
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { HOUR } from '../../base/time.ts';
 import { admit, gateOpener, lastResult, remember, resultLine } from '../../ladder/reruns.ts';
 import { emptyState, taskAt } from '../../ladder/state.ts';
-import { HOUR } from '../../ladder/text.ts';
 import { shippedTable } from '../support/table.ts';
 
 const NOW = Date.UTC(2027, 0, 1);

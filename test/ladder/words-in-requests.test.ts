@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { classify, DEFAULT_CLASS, namedClass, profileOf, showClass } from '../../ladder/classify.ts';
-import { defuseTags, splitName, tagsIn, withoutTags } from '../../ladder/tags.ts';
+import { defuseTags, splitName, tagsIn, withoutTags } from '../../ladder/gate/tags.ts';
 import { shippedTable } from '../support/table.ts';
 
 const table = shippedTable();

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { receiptSchema } from '../../ledger/receipt.ts';
+import { receiptSchema } from '../../ladder/receipt.ts';
 import { seed } from '../support/ledger.ts';
 import { makeWorld, ROOT } from '../support/world.ts';
 

@@ -1,8 +1,8 @@
 import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { placeOf } from '../../base/repository.ts';
 import { inboxFile } from '../../ledger/inbox.ts';
-import { placeOf } from '../../ledger/place.ts';
 import { asLines, seed } from '../support/ledger.ts';
 import { story, times } from '../support/story.ts';
 import { makeWorld } from '../support/world.ts';

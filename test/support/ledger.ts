@@ -1,5 +1,5 @@
+import { placeOf } from '../../base/repository.ts';
 import { ledgerFile } from '../../ledger/ledger.ts';
-import { placeOf } from '../../ledger/place.ts';
 
 export const asLines = (receipts) => receipts.map((receipt) => `${JSON.stringify(receipt)}\n`).join('');
 

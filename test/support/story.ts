@@ -1,9 +1,10 @@
 // Builds receipts for the rules' tests, and replays them as it goes.
-import { decide } from '../../ladder/decide.ts';
+
+import { readVerdict } from '../../checks/verdict.ts';
+import { decide } from '../../ladder/gate/decide.ts';
+import { receiptSchema } from '../../ladder/receipt.ts';
 import { apply } from '../../ladder/replay.ts';
 import { emptyState, taskAt } from '../../ladder/state.ts';
-import { readVerdict } from '../../ladder/verdict.ts';
-import { receiptSchema } from '../../ledger/receipt.ts';
 import { statusOf } from '../../report/status.ts';
 import { shippedTable } from './table.ts';
 

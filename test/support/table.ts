@@ -1,9 +1,9 @@
-import { readFileSync } from 'node:fs';
-import { addLayer } from '../../ladder/compile.ts';
+import { addLayer } from '../../table/compile.ts';
+import { shippedText } from '../../table/shipped.ts';
 
 const shipped = addLayer(undefined, {
   file: 'tiers.yaml',
-  text: readFileSync(new URL('../../tiers.yaml', import.meta.url), 'utf8'),
+  text: shippedText(),
 });
 
 /** The shipped table, with one more layer if given. */

@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { quote } from '../../ladder/text.ts';
+import { quote } from '../../base/shell-words.ts';
 import { RUNGS } from './world.ts';
 
 let serial = 0;

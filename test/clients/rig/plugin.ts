@@ -2,7 +2,7 @@
 import { appendFileSync, chmodSync, cpSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { askServer } from '../../../install/doctor/ask.ts';
+import { askServer } from '../../../clients/ask.ts';
 import { ROOT } from '../../support/world.ts';
 import { KEY } from './claude.ts';
 import { PINNED } from './script.ts';

@@ -1,0 +1,40 @@
+// Finds the test runs among commands, with the project's package scripts read from disk.
+import { dirname, join, normalize } from 'pathe';
+import { readText } from '../base/files.ts';
+import { isMap, parseJson } from '../base/json.ts';
+import { matchesWildcard } from '../base/patterns.ts';
+import { covers } from '../ladder/covers.ts';
+import { masked } from '../ladder/findings.ts';
+import type { Context } from '../ledger/context.ts';
+import { type CheckContext, checksIn, type FoundCheck } from './shell/checks.ts';
+import { type Command, commandsIn } from './shell/commands.ts';
+
+export const recognise = ({ table, place }: Context, commands: Command[]): FoundCheck[] =>
+  checksIn(commands, { table, cwd: normalize(place.cwd), top: normalize(place.worktree), scripts }).map((found) => ({
+    ...found,
+    check: masked(found.check),
+  }));
+
+/** Whether a command is one of the table's `patterns`. For a test command, that is any run of at least those tests. */
+export function isListed(context: Context, patterns: string[], command: Command): boolean {
+  return patterns.some((pattern) => {
+    // Read as a shell line, a pattern loses its wrappers just as the command has.
+    const [listed] = commandsIn(pattern, context.table);
+    if (!listed) return false;
+    const [wanted, found] = [listed, command].map((it) => recognise(context, [it])[0]?.check);
+    if (wanted && found && !pattern.includes('*')) return covers(found, wanted);
+    const texts = ({ program = '', words }: Command) => [program, ...words.slice(1).map(({ text }) => text)];
+    return texts(listed).every((word, at) => matchesWildcard(word, texts(command)[at] ?? ''));
+  });
+}
+
+const scripts: CheckContext['scripts'] = (folder) => {
+  const text = readText(join(folder, 'package.json'));
+  if (text === undefined) return folder === dirname(folder) ? undefined : scripts(dirname(folder));
+  const manifest = parseJson(text.trim());
+  const all = Object.entries(isMap(manifest) && isMap(manifest.scripts) ? manifest.scripts : {});
+  return {
+    folder,
+    scripts: Object.fromEntries(all.flatMap(([name, line]) => (typeof line === 'string' ? [[name, line]] : []))),
+  };
+};

@@ -1,0 +1,27 @@
+import type { Choice } from '../../table/models.ts';
+import type { ClientName, Door, Role } from '../../table/names.ts';
+import type { Tags } from './tags.ts';
+
+export interface Spawn {
+  client: ClientName;
+  door: Door;
+  role: Role;
+  /** A root agent's spawn is at 1. */
+  depth: number;
+  /** Why its model or effort cannot be known before it runs, if that is so. */
+  unknown?: string;
+  /** What the call names. */
+  asked: Choice;
+  /** What would run if Rungs did nothing, as far as that can be known. */
+  implied: Choice;
+  parentModel?: string;
+  tags: Tags;
+  /** What the agent's definition sets, where that outranks the call. */
+  pinned?: Choice;
+  /** It runs on its parent's model, whatever is asked. */
+  fork?: boolean;
+  /** What a review reserves, if not its rung's sum. */
+  budget?: number;
+  canRewrite: boolean;
+  canAsk: boolean;
+}

@@ -1,0 +1,189 @@
+// The ledger's format. Receipts hold facts; what they count for is worked out by replaying them.
+import * as z from 'zod/mini';
+import { parseJson } from '../base/json.ts';
+import { CLIENTS, COMPLEXITIES, DOORS, KINDS, LIMITS, MODES, ROLES } from '../table/names.ts';
+import { FORMAT } from './format.ts';
+
+const text = z.string();
+const maybeText = z.optional(text);
+const maybeNumber = z.optional(z.number().check(z.gte(0)));
+const maybeFlag = z.optional(z.boolean());
+const texts = z.array(text);
+const client = z.enum(CLIENTS);
+const role = z.enum(ROLES);
+const choice = z.optional(z.object({ model: maybeText, effort: maybeText }));
+/** `code` leaves out test files. Absent outside git. */
+const tree = z.optional(z.object({ id: text, code: text }));
+const amount = z.number().check(z.gte(0));
+const tokens = z.object({
+  input: amount,
+  output: amount,
+  cache_read: amount,
+  cache_write: amount,
+  cache_write_1h: amount,
+});
+const models = z.array(z.object({ model: text, tokens, usd: maybeNumber }));
+const needs = z.object({ rung: maybeText, limits: z.array(z.enum(LIMITS)) });
+const finding = z.object({ id: text, file: maybeText, summary: maybeText });
+const test = z.optional(z.object({ runner: text, folder: text, selection: texts, filters: texts }));
+
+const receipt = <K extends string, S extends z.core.$ZodLooseShape>(kind: K, shape: S) =>
+  z.object({
+    v: z.literal(FORMAT),
+    /** The same event always gets the same id. */
+    id: text,
+    at: text.check(z.refine((at) => Date.parse(at) >= 0)),
+    kind: z.literal(kind),
+    task: text,
+    /** Someone chose the task's key, so it is not a branch's task. */
+    named: maybeFlag,
+    ...shape,
+  });
+
+const session = { client, session: text, pid: maybeNumber, transcript: maybeText };
+const actor = { ...session, role, type: maybeText, name: maybeText };
+const command = {
+  worktree: text,
+  source: z.enum(['guard', 'hook', 'agent']),
+  program: maybeText,
+  label: maybeText,
+  hash: maybeText,
+  tree: maybeText,
+  /** A hash of all that makes two guarded runs identical. Absent outside git. */
+  identity: maybeText,
+  full: maybeFlag,
+  /** A review's. */
+  rung: maybeText,
+  /** Why it was run again, or in full with the gate closed. */
+  excuse: maybeText,
+  /** The priority of the acceptance criterion that it verifies. */
+  criterion: z.optional(z.enum(['must', 'should'])),
+  /** Absent for a review. */
+  test,
+  agent: maybeText,
+  log: maybeText,
+};
+
+export const receiptSchema = z.discriminatedUnion('kind', [
+  receipt('spawn', {
+    ...actor,
+    call: text,
+    door: z.enum(DOORS),
+    depth: z.number(),
+    resumes: maybeText,
+    mode: z.enum(MODES),
+    asked: choice,
+    implied: choice,
+    action: z.enum(['pass', 'rewrite', 'ask', 'deny']),
+    rule: text,
+    rung: maybeText,
+    runs: choice,
+    reason: maybeText,
+    needs: z.optional(needs),
+    reserve_usd: maybeNumber,
+    /** Hashes of the tests and test files that the prompt names. */
+    mentions: z.optional(texts),
+    trace: texts,
+  }),
+  /** What an agent has used since it was last billed. `usd` covers the models whose price is known. */
+  receipt('cost', {
+    agent: maybeText,
+    role,
+    rung: maybeText,
+    models,
+    /** How much of its transcript had been written. */
+    bytes: maybeNumber,
+    /** Some of it has no price, or the transcript could not be read. */
+    unknown: maybeFlag,
+  }),
+  receipt('link', { spawn: text, agent: text }),
+  receipt('start', {
+    ...actor,
+    agent: text,
+    worktree: text,
+    branch: text,
+    tree,
+    /** For an agent first seen in mid-life: where the unbilled part of its transcript begins. */
+    from: maybeNumber,
+  }),
+  receipt('stop', {
+    agent: maybeText,
+    /** Set when a spawn ends without an agent having started. */
+    spawn: maybeText,
+    outcome: z.enum(['done', 'error', 'lost']),
+    turn: maybeText,
+    /** Rungs launched it, so it makes a claim whatever it has changed. */
+    launched: maybeFlag,
+    tree,
+    decided: choice,
+    ran: choice,
+    rung: maybeText,
+    mismatch: maybeFlag,
+    log: maybeText,
+  }),
+  receipt('claim', { worktree: text, branch: text, tree: maybeText, log: maybeText }),
+  receipt('run', {
+    ...command,
+    reserve_usd: maybeNumber,
+    repeat: maybeFlag,
+    /** The guard's process. A process id means something only in its own `space`: one machine and one sandbox. */
+    owner: z.optional(z.object({ pid: z.number(), space: text })),
+    /** For a plain command: how to learn of its end, and whether the line's exit status is the runner's own. */
+    watch: z.optional(
+      z.object({ ...session, call: text, trust: z.object({ zero: z.boolean(), nonzero: z.boolean() }) }),
+    ),
+  }),
+  receipt('check', {
+    ...command,
+    run: maybeText,
+    execution: z.enum(['COMPLETED', 'INTERRUPTED', 'NOT_STARTED']),
+    reason: text,
+    exit: z.optional(z.number()),
+    /** The receipt that made this run pointless. */
+    earlier: maybeText,
+    /** The files that changed while it ran. */
+    changed: z.optional(texts),
+    needs: z.optional(needs),
+    /** Absent when the check gave no result that can count. */
+    result: z.optional(z.enum(['green', 'red', 'ACCEPT', 'BLOCK', 'INCOMPLETE'])),
+    findings: z.optional(z.array(finding)),
+    /** More tests failed than the output names. */
+    partial: maybeFlag,
+    gap: maybeText,
+    launches: maybeNumber,
+    cost_usd: maybeNumber,
+    /** What a review that Rungs launched ran on. */
+    models: z.optional(models),
+  }),
+  receipt('class', {
+    complexity: z.enum(COMPLEXITIES),
+    work: z.enum(KINDS),
+    source: z.enum(['flag', 'tag', 'guess', 'escalate_cmd', 'default']),
+    because: maybeText,
+    /** What it buys: the starting rung, and under `solve` the failures before a climb. */
+    start: maybeText,
+    attempts: maybeNumber,
+  }),
+  receipt('waive', { finding, reason: text }),
+  receipt('grant', { ...needs.shape, via: z.enum(['terminal', 'dialog']) }),
+  receipt('revoke', {}),
+  receipt('reset', { to: maybeText }),
+  /** The parent has heard of the task's last move. */
+  receipt('told', {}),
+]);
+
+const compiled = z.compile(receiptSchema);
+
+/** Undefined for a line that is damaged, or in a format that this version does not know. */
+export const parseReceipt = (line: string): Receipt | undefined => compiled.safeParse(parseJson(line.trim())).data;
+
+export type Receipt = z.infer<typeof receiptSchema>;
+export type ReceiptOf<K extends Receipt['kind']> = Extract<Receipt, { kind: K }>;
+export type Finding = z.infer<typeof finding>;
+export type Tokens = z.infer<typeof tokens>;
+export type Charge = ReceiptOf<'cost'>['models'][number];
+export type Needs = z.infer<typeof needs>;
+
+type Unstamped<R> = R extends unknown ? Omit<R, 'v' | 'at' | 'id'> & { id?: string } : never;
+/** What a caller supplies. With no id it is an event of its own. */
+export type Draft<K extends Receipt['kind'] = Receipt['kind']> = Unstamped<ReceiptOf<K>>;

@@ -1,0 +1,75 @@
+// Tokens into dollars. An unknown price stays unknown: it is never $0.
+
+import type { Role } from '../table/names.ts';
+import type { Table } from '../table/schema.ts';
+import type { Charge, Tokens } from './receipt.ts';
+import type { Task } from './state.ts';
+
+export type Price = Table['prices'][string];
+
+const KINDS = ['input', 'output', 'cache_read', 'cache_write', 'cache_write_1h'] as const;
+
+/** A model's id may carry a provider's prefix, a date or `[1m]`, but another version or size is another model. */
+export function priceOf(table: Table, model: string): Price | undefined {
+  const id = model.toLowerCase();
+  return Object.entries(table.prices).find(([key]) => {
+    const at = id.lastIndexOf(key.toLowerCase());
+    return at >= 0 && /^$|[./:]$/.test(id.slice(0, at)) && /^($|[[@:]|-v\d|-20\d\d)/.test(id.slice(at + key.length));
+  })?.[1];
+}
+
+/** For one request. */
+export function costOf(price: Price, tokens: Tokens): number {
+  const { input, output, cache_read = input, cache_write = input, cache_write_1h = cache_write, long } = price;
+  const scale = long && totalTokens(tokens) - tokens.output > long.above ? long : { input: 1, output: 1 };
+  const prompt =
+    tokens.input * input +
+    tokens.cache_read * cache_read +
+    tokens.cache_write * cache_write +
+    tokens.cache_write_1h * cache_write_1h;
+  return (prompt * scale.input + tokens.output * output * scale.output) / 1e6;
+}
+
+export const totalTokens = (tokens: Tokens): number => KINDS.reduce((sum, kind) => sum + tokens[kind], 0);
+
+export const totalUsd = (charges: Charge[]): number => charges.reduce((sum, { usd = 0 }) => sum + usd, 0);
+
+/** One charge for each model. */
+export function addUp(charges: Iterable<Charge>): Charge[] {
+  const all = new Map<string, Charge>();
+  for (const charge of charges) all.set(charge.model, combine(charge, all.get(charge.model), 1));
+  return [...all.values()];
+}
+
+/** What `total` holds beyond what was billed before. */
+export const beyond = (total: Charge[], billed: Charge[] = []): Charge[] =>
+  total
+    .map((charge) =>
+      combine(
+        charge,
+        billed.find(({ model }) => model === charge.model),
+        -1,
+      ),
+    )
+    .filter(({ tokens }) => totalTokens(tokens) > 0);
+
+function combine({ model, tokens, usd }: Charge, other: Charge | undefined, sign: 1 | -1): Charge {
+  const result = { ...tokens };
+  for (const kind of KINDS) result[kind] = Math.max(0, tokens[kind] + sign * (other?.tokens[kind] ?? 0));
+  return { model, tokens: result, usd: usd === undefined ? undefined : Math.max(0, usd + sign * (other?.usd ?? 0)) };
+}
+
+export function spend({ spend }: Task, role: Role, rung: string | undefined, usd: number): void {
+  if (usd === 0) return;
+  spend.usd += usd;
+  if (role === 'review') spend.review += usd;
+  spend.byRole[role] = (spend.byRole[role] ?? 0) + usd;
+  spend.byRung[rung ?? 'none'] = (spend.byRung[rung ?? 'none'] ?? 0) + usd;
+}
+
+export interface Usage {
+  model: string;
+  tokens: Tokens;
+  /** If the client has reported it. */
+  usd?: number;
+}

@@ -1,0 +1,92 @@
+// Between models and rungs, in both directions.
+
+import { wordsOf } from '../base/text.ts';
+import type { ClientName, Role } from './names.ts';
+import type { Table } from './schema.ts';
+
+export interface Choice {
+  model?: string;
+  effort?: string;
+}
+
+/** `rung` is the nearest of the model's own family, and `offset` says whether the effort falls below or above it. */
+export interface Spot {
+  rung: number;
+  offset: -1 | 0 | 1;
+}
+
+export const rungName = (table: Table, index: number): string => table.rungs[index]?.name ?? '?';
+
+export const rungIndex = (table: Table, name: string | undefined): number =>
+  table.rungs.findIndex((rung) => rung.name.toLowerCase() === name?.trim().toLowerCase());
+
+/** The first rung above `index` that writes, or -1 at the top. */
+export const nextWritingRung = (table: Table, index: number): number =>
+  table.rungs.findIndex((rung, at) => at > index && !rung.review_only);
+
+export const lowestRung = (table: Table): number => nextWritingRung(table, -1);
+
+/** Role and rung beats rung, which beats role. */
+export function modelOn(table: Table, client: ClientName, role: Role, index: number): Choice {
+  const forRole = table.roles[role];
+  const forBoth = Object.entries(forRole.rungs).find(([name]) => rungIndex(table, name) === index)?.[1];
+  const rung = table.rungs[index];
+  return {
+    model: forBoth?.[client] ?? rung?.[client] ?? forRole[client],
+    effort: forBoth?.effort ?? rung?.effort ?? forRole.effort,
+  };
+}
+
+/** A model in no family is a family of its own. */
+export function familyOf(table: Table, client: ClientName, model: string): string {
+  const found = Object.entries(table.models[client].families).find(([, source]) => matches(source, model));
+  return found?.[0] ?? model.trim().toLowerCase();
+}
+
+export const knowsProvider = (table: Table, client: ClientName, model: string): boolean =>
+  matches(table.models[client].provider, model) || locate(table, client, 'write', { model }, 0) !== undefined;
+
+/** Where a model stands. With no effort it is on `near` if it can be, else on its family's lowest rung. */
+export function locate(table: Table, client: ClientName, role: Role, choice: Choice, near: number): Spot | undefined {
+  if (!choice.model) return undefined;
+  const family = familyOf(table, client, choice.model);
+  const level = (effort?: string) => table.efforts.indexOf(effort?.trim().toLowerCase() ?? '');
+  const own = table.rungs
+    .map((_, rung) => ({ rung, ...modelOn(table, client, role, rung) }))
+    .filter(({ model = '' }) => familyOf(table, client, model) === family);
+  const [lowest] = own;
+  if (!lowest) return table.models[client].cheaper.includes(family) ? { rung: 0, offset: -1 } : undefined;
+
+  const asked = level(choice.effort);
+  const exact = own.filter(({ effort }) => asked < 0 || level(effort) === asked);
+  const on = exact.find(({ rung }) => rung === near) ?? exact[0];
+  if (on) return { rung: on.rung, offset: 0 };
+  const under = own.findLast(({ effort }) => level(effort) < asked);
+  return under ? { rung: under.rung, offset: 1 } : { rung: lowest.rung, offset: -1 };
+}
+
+/** Negative below the rung, zero on it, positive above it. */
+export const compare = (spot: Spot, rung: number): number => spot.rung - rung || spot.offset;
+
+/** Whether two choices are known to differ. A side that names no effort agrees with any. */
+export function differs(table: Table, client: ClientName, a: Choice, b: Choice): boolean {
+  if (a.model && b.model && familyOf(table, client, a.model) !== familyOf(table, client, b.model)) return true;
+  return Boolean(a.effort && b.effort && a.effort.toLowerCase() !== b.effort.toLowerCase());
+}
+
+/** The first name that matches a role decides. */
+export function roleOf(table: Table, names: (string | undefined)[]): Role {
+  for (const name of names) {
+    const words = wordsOf((name ?? '').replace(/^.*:/, '').replace(/([a-z])([A-Z])/g, '$1 $2')).join(' ');
+    const role = (['write', 'review', 'read'] as const).find((it) =>
+      table.roles[it].match.some((m) => matches(m, words)),
+    );
+    if (role) return role;
+  }
+  return 'write';
+}
+
+export const showChoice = ({ model, effort }: Choice): string =>
+  [model ?? 'an unknown model', effort].filter(Boolean).join('/');
+
+const matches = (source: string, text: string) => new RegExp(source, 'i').test(text);

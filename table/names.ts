@@ -1,0 +1,24 @@
+// The fixed names that the table, the receipts and the command line share.
+export const CLIENTS = ['claude', 'codex'] as const;
+export const MODES = ['warn', 'enforce'] as const;
+export const ROLES = ['write', 'review', 'read'] as const;
+
+export type ClientName = (typeof CLIENTS)[number];
+export type Mode = (typeof MODES)[number];
+export type Role = (typeof ROLES)[number];
+
+export const perClient = <T>(make: (client: ClientName) => T) =>
+  Object.fromEntries(CLIENTS.map((client) => [client, make(client)])) as Record<ClientName, T>;
+
+/** The ways in which an agent can start a model. `revive` brings a closed agent back on its parent's model. */
+export const DOORS = ['agent', 'resume', 'revive', 'skill', 'workflow', 'shell', 'launch'] as const;
+export type Door = (typeof DOORS)[number];
+
+export const COMPLEXITIES = ['trivial', 'simple', 'standard', 'critical'] as const;
+export const KINDS = ['inquiry', 'task', 'debug'] as const;
+export type Complexity = (typeof COMPLEXITIES)[number];
+export type Kind = (typeof KINDS)[number];
+
+/** The limits that a person's grant renews. */
+export const LIMITS = ['max_rung_climbs', 'max_review_launches', 'max_total_review_usd', 'max_task_usd'] as const;
+export type Limit = (typeof LIMITS)[number];
