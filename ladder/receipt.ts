@@ -24,7 +24,8 @@ const tokens = z.object({
 });
 const models = z.array(z.object({ model: text, tokens, usd: maybeNumber }));
 const needs = z.object({ rung: maybeText, limits: z.array(z.enum(LIMITS)) });
-const finding = z.object({ id: text, file: maybeText, summary: maybeText });
+/** `how` is a hash of a test's message, without its numbers, times and addresses. */
+const finding = z.object({ id: text, file: maybeText, summary: maybeText, how: maybeText });
 const test = z.optional(z.object({ runner: text, folder: text, selection: texts, filters: texts }));
 
 const receipt = <K extends string, S extends z.core.$ZodLooseShape>(kind: K, shape: S) =>
@@ -147,8 +148,11 @@ export const receiptSchema = z.discriminatedUnion('kind', [
     /** Absent when the check gave no result that can count. */
     result: z.optional(z.enum(['green', 'red', 'ACCEPT', 'BLOCK', 'INCOMPLETE'])),
     findings: z.optional(z.array(finding)),
-    /** More tests failed than the output names. */
+    /** More tests failed than are named, or some could not run, so one that is not named may not have passed. */
     partial: maybeFlag,
+    counts: z.optional(z.object({ passed: amount, failed: amount, skipped: amount })),
+    /** The skipped tests, where the output names them. */
+    skipped: z.optional(texts),
     gap: maybeText,
     launches: maybeNumber,
     cost_usd: maybeNumber,
