@@ -7,7 +7,7 @@ import { type Scope, type Visitor, walk } from './walk.ts';
 import { knownText, literal, type Word, wordOf } from './words.ts';
 
 /** A simple command, without its wrappers. */
-export interface Command extends Setting {
+export interface Command extends Setting, Pick<Scope, 'stdin' | 'outputs'> {
   /** Undefined for a word that is not known before the line runs. */
   argv: (string | undefined)[];
   /** The same words, with what is known of the unknown ones. */
@@ -57,6 +57,8 @@ class Reader implements Visitor {
   command(node: ParsedCommand, state: State, scope: Scope): State {
     const env = assigned(node.prefix.filter((item) => item.type === 'Assignment').map(wordOf));
     if (!node.name) {
+      // `> file` writes with no program.
+      if (node.redirects.length > 0 && scope.outputs) this.run([literal(':')], state, scope);
       const exported = Object.entries(env).filter(([name]) => name in state.env);
       return { ...state, env: { ...state.env, ...Object.fromEntries(exported) } };
     }
@@ -69,11 +71,12 @@ class Reader implements Visitor {
   run(words: Word[], state: State, scope: Scope): void {
     const [first] = words;
     if (!first || !this.enter(scope)) return;
-    const { wrappers, background } = scope;
+    const { wrappers, background, stdin, outputs } = scope;
     const setting = { env: state.env, folder: state.folder, wrappers, trust: both(scope.trust, state.trust) };
-    const inner = unwrap(words, setting, scope.stdin, this.table);
+    const inner = unwrap(words, setting, stdin, this.table);
     if (inner.length === 0) {
-      this.commands.push({ ...setting, argv: words.map(knownText), words, program: programOf(first.text), background });
+      const program = programOf(first.text);
+      this.commands.push({ ...setting, argv: words.map(knownText), words, program, background, stdin, outputs });
     }
     for (const wrapped of inner) {
       const child = { ...START, functions: state.functions, env: wrapped.env, folder: wrapped.folder };

@@ -1,6 +1,14 @@
 // Follows a line's control flow, to learn where each command runs and what the line's exit status says about it.
-import { type AndOr, type Command, forEachChild, type Pipeline, type Statement, type SyntaxNode } from 'unbash';
-import { both, either, NONE, type State, type Trust } from './state.ts';
+import {
+  type AndOr,
+  type Command,
+  forEachChild,
+  type Pipeline,
+  type Redirection,
+  type Statement,
+  type SyntaxNode,
+} from 'unbash';
+import { both, either, moved, NONE, type State, type Trust } from './state.ts';
 import { hereText, wordOf } from './words.ts';
 
 /** What a node takes from the nodes around it. */
@@ -10,6 +18,8 @@ export interface Scope {
   wrappers: string[];
   /** Text that the line itself feeds to it. */
   stdin?: string;
+  /** The files that its output is redirected to, joined to the shell's folder. Undefined for an unknown one. */
+  outputs?: (string | undefined)[];
   depth: number;
 }
 
@@ -51,12 +61,15 @@ export function walk(node: SyntaxNode, state: State, outer: Scope, visitor: Visi
       return state;
     case 'Redirected':
       for (const redirect of node.redirects) walk(redirect, state, unsure, visitor);
-      return walk(node.command, state, scope, visitor);
+      return walk(node.command, state, redirected(scope, node.redirects, state), visitor);
     case 'Function':
       return { ...state, functions: new Map(state.functions).set(node.name.value, node.body) };
     case 'Command':
       branches(state);
-      return visitor.command(node, state, { ...scope, stdin: stdinOf(node) ?? scope.stdin });
+      return visitor.command(node, state, {
+        ...redirected(scope, node.redirects, state),
+        stdin: stdinOf(node) ?? scope.stdin,
+      });
     case 'Coproc':
       walk(node.body, state, { ...unsure, background: true }, visitor);
       return state;
@@ -122,6 +135,16 @@ function pipeline({ commands, prefixes }: Pipeline, state: State, scope: Scope, 
     stdin = command.type === 'Command' ? stdoutOf(command) : undefined;
   }
   return state;
+}
+
+function redirected(scope: Scope, redirects: readonly Redirection[], { folder }: State): Scope {
+  const files = redirects.flatMap((it) => {
+    if (it.type !== 'Redirect' || !it.operator.includes('>') || !it.target) return [];
+    // Neither another descriptor nor a process is a file.
+    if ((it.operator === '>&' && /^\d*-?$/.test(it.target.value)) || it.target.text.startsWith('>(')) return [];
+    return [moved(folder, wordOf(it.target))];
+  });
+  return files.length > 0 ? { ...scope, outputs: [...(scope.outputs ?? []), ...files] } : scope;
 }
 
 function stdinOf({ redirects }: Command): string | undefined {
