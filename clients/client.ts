@@ -154,6 +154,8 @@ export interface Transcripts {
   /** Whether a spawn has been answered with an error, as after a refused dialog or another hook's denial. */
   refused(transcript: string, call: string): boolean;
   commandEnd(transcript: string, call: string): CommandEnd | undefined;
+  /** The person's last few typed prompts or, in a sub-agent's transcript, the one it was given. Empty if unknown. */
+  prompts(transcript: string): string;
   /** The agent's own requests, each once. Undefined if the transcript is not there. */
   usage(transcript: string, agent: { agent: string; type?: string; from?: number }): Usage[] | undefined;
 }

@@ -1,5 +1,8 @@
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf } from '../base/errors.ts';
 import { chunksOf, readBytes } from '../base/files.ts';
-import { type Fields, fields, parseJson } from '../base/json.ts';
+import { type Fields, fields, isMap, parseJson, string } from '../base/json.ts';
 import type { Usage } from '../ladder/spend.ts';
 
 /** The newest line that holds `needle` and that `accept` takes, among a transcript's last `reach` bytes. */
@@ -26,7 +29,8 @@ export const firstLine = (path: string): Fields =>
     parseJson(
       readBytes(path, 0, 1 << 18)
         .toString()
-        .split('\n', 1)[0] ?? '',
+        .split('\n', 1)[0]
+        ?.trim() ?? '',
     ),
   );
 
@@ -46,3 +50,80 @@ export function requestsIn<T extends Usage & { id: string }>(
   }
   return all;
 }
+
+export type Skip = (path: string, line: number | undefined, cause: string) => void;
+
+/** Visits the lines whose text is `wanted`, and parses no other. False if the file cannot be read. */
+export function eachLine(
+  path: string,
+  wanted: (text: string) => boolean,
+  visit: (line: Fields) => void,
+  skip: Skip,
+): boolean {
+  let number = 0;
+  function take(text: string) {
+    if (!text || (text.startsWith('{') && text.endsWith('}') && !wanted(text))) return;
+    const line = parseJson(text);
+    if (!isMap(line)) return skip(path, number, 'not a JSON object');
+    try {
+      visit(line);
+    } catch (error) {
+      skip(path, number, messageOf(error));
+    }
+  }
+  try {
+    if (!statSync(path).isFile()) throw new Error('not a file');
+    for (const { lines } of chunksOf(path)) {
+      for (const text of lines) {
+        number++;
+        // This also takes off a byte order mark and a carriage return.
+        take(text.trim());
+      }
+    }
+    return true;
+  } catch (error) {
+    skip(path, undefined, messageOf(error));
+    return false;
+  }
+}
+
+const PROMPTS = 3;
+const PROMPT_REACH = 1 << 22;
+
+/** The last few prompts near a transcript's end, oldest first. `read` gives null for a line before which none counts. */
+export function lastPrompts(path: string, wanted: RegExp, read: (line: Fields) => string | undefined | null): string[] {
+  const found: string[] = [];
+  const bytes = readBytes(path, -PROMPT_REACH, PROMPT_REACH);
+  for (let end = bytes.length; end > 0 && found.length < PROMPTS; ) {
+    const cut = bytes.lastIndexOf(10, end - 1);
+    const text = bytes.toString('utf8', cut + 1, end);
+    const prompt = wanted.test(text) ? read(fields(parseJson(text.trim()))) : undefined;
+    if (prompt === null) break;
+    if (prompt) found.unshift(prompt);
+    end = cut;
+  }
+  return found;
+}
+
+/** For what is only worth knowing if it can be read. */
+export function orElse<T>(read: () => T, fallback: T): T {
+  try {
+    return read();
+  } catch {
+    return fallback;
+  }
+}
+
+/** The text of a message or a result, which is a string or a list of blocks. */
+export const textsIn = (content: unknown): string[] =>
+  [content].flat().flatMap((block) => string(block) ?? string(fields(block).text) ?? []);
+
+/** At any depth, in order. One folder that cannot be read hides no other. */
+export const transcriptsUnder = (folder: string): string[] =>
+  orElse(() => readdirSync(folder, { withFileTypes: true }), [])
+    .flatMap((entry) => {
+      const path = join(folder, entry.name);
+      if (entry.name.endsWith('.jsonl')) return path;
+      return entry.isFile() ? [] : transcriptsUnder(path);
+    })
+    .sort();

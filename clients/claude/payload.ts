@@ -126,7 +126,7 @@ export function read(value: unknown, env: Env): Event | undefined {
 
 const outputIn = (path: string | undefined) => path && readBytes(path, -MAX_OUTPUT, MAX_OUTPUT).toString();
 
-function succeeded(response: Fields): CommandEnd {
+export function succeeded(response: Fields): CommandEnd {
   const output =
     outputIn(string(response.persistedOutputPath)) || [response.stdout, response.stderr].map(string).join('\n');
   // The client also calls some non-zero exits a success, such as grep's "no match", and then says so.
@@ -137,7 +137,7 @@ function succeeded(response: Fields): CommandEnd {
   };
 }
 
-function failed(payload: Fields): CommandEnd {
+export function failed(payload: Fields): CommandEnd {
   const error = string(payload.error) ?? '';
   const [head = '', code] = /^Exit code (\d+)\n?/.exec(error) ?? [];
   return {
@@ -153,26 +153,26 @@ function verdictOf(input: Fields) {
   return { verdict: findings.length > 0 ? 'BLOCK' : 'ACCEPT', findings };
 }
 
-/** The end of background work arrives as text in a prompt. */
-function notifications(prompt: string) {
-  const all = prompt
+/** The end of background work arrives as text in a prompt. `end` is there if the work was a command. */
+export const notesIn = (prompt: string) =>
+  prompt
     .split('<task-notification>')
     .slice(1)
     .map((note) => {
       const tag = (name: string) => new RegExp(`<${name}>([^<]*)</${name}>`).exec(note)?.[1];
-      return {
-        id: tag('task-id'),
-        call: tag('tool-use-id'),
-        file: tag('output-file'),
-        status: tag('status'),
-        summary: tag('summary'),
-      };
+      const [status, summary] = [tag('status'), tag('summary')];
+      const code = /exit code (\d+)\)?$/.exec(summary ?? '')?.[1];
+      const interrupted = status !== 'completed' && status !== 'failed';
+      const end: CommandEnd | undefined = summary?.startsWith('Background command')
+        ? { exit: code ? Number(code) : undefined, output: outputIn(tag('output-file')) ?? '', interrupted }
+        : undefined;
+      return { id: tag('task-id'), call: tag('tool-use-id'), status, end, note };
     });
-  const commands = all.flatMap(({ call, file, status, summary }) => {
-    if (!call || !summary?.startsWith('Background command')) return [];
-    const code = /exit code (\d+)\)?$/.exec(summary)?.[1];
-    const interrupted = status !== 'completed' && status !== 'failed';
-    return { call, end: { exit: code ? Number(code) : undefined, output: outputIn(file) ?? '', interrupted } };
-  });
-  return { commands, stopped: all.flatMap(({ id, status }) => (id && status && status !== 'completed' ? id : [])) };
+
+function notifications(prompt: string) {
+  const all = notesIn(prompt);
+  return {
+    commands: all.flatMap(({ call, end }) => (call && end ? { call, end } : [])),
+    stopped: all.flatMap(({ id, status }) => (id && status && status !== 'completed' ? id : [])),
+  };
 }

@@ -5,13 +5,14 @@ import { count, type Fields, fields, parseJson, string } from '../../base/json.t
 import type { Usage } from '../../ladder/spend.ts';
 import type { Choice } from '../../table/models.ts';
 import type { Transcripts } from '../client.ts';
-import { lastLine, requestsIn } from '../transcript-lines.ts';
+import { lastLine, orElse, requestsIn } from '../transcript-lines.ts';
+import { promptsIn } from './prompts.ts';
 
 export const agentTranscript = (root: string, agent: string): string =>
   join(root.replace(/\.jsonl$/, ''), 'subagents', `agent-${agent}.jsonl`);
 
 /** A workflow's agents write one folder further down, which no hook names until they have stopped. */
-function located(transcript: string): string {
+export function located(transcript: string): string {
   if (existsSync(transcript)) return transcript;
   const folder = join(dirname(transcript), 'workflows');
   return (
@@ -83,6 +84,8 @@ export const transcripts: Transcripts = {
       .map(fields)
       .some((block) => block.tool_use_id === call && block.is_error);
   },
+
+  prompts: (transcript) => orElse(() => promptsIn(located(transcript)), ''),
 
   usage(transcript, { agent, type, from }) {
     const path = located(transcript);

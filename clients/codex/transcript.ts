@@ -3,7 +3,8 @@ import { count, type Fields, fields, string } from '../../base/json.ts';
 import type { Tokens } from '../../ladder/receipt.ts';
 import type { Usage } from '../../ladder/spend.ts';
 import type { Transcripts } from '../client.ts';
-import { firstLine, lastLine, requestsIn } from '../transcript-lines.ts';
+import { firstLine, lastLine, orElse, requestsIn } from '../transcript-lines.ts';
+import { promptsIn } from './prompts.ts';
 
 const body = (line: Fields | undefined) => fields(line?.payload);
 
@@ -47,6 +48,8 @@ export function requestsOf(path: string, from?: number): (Usage & { id: string; 
 export const transcripts: Transcripts = {
   usage: (transcript, { agent, from }) =>
     existsSync(transcript) ? requestsOf(transcript, from).filter(({ thread = agent }) => thread === agent) : undefined,
+
+  prompts: (transcript) => orElse(() => promptsIn(transcript), ''),
 
   origin(transcript) {
     if (!transcript) return {};

@@ -1,0 +1,13 @@
+import { type History, workOf } from '../history.ts';
+import { orElse } from '../transcript-lines.ts';
+import { threadsIn } from './thread.ts';
+import { located } from './transcript.ts';
+
+export const work: History['work'] = (transcript, agent) => {
+  const file = threadsIn(
+    orElse(() => located(transcript), transcript),
+    agent,
+    () => {},
+  );
+  return file && workOf(file.own);
+};

@@ -1,0 +1,62 @@
+import { basename, dirname, join } from 'node:path';
+import { fields, string } from '../../base/json.ts';
+import { type History, type Thread, weave } from '../history.ts';
+import { firstLine, orElse, transcriptsUnder } from '../transcript-lines.ts';
+import { configFolder } from './agents.ts';
+import { callsIn } from './cells.ts';
+import { threadIn } from './thread.ts';
+import { work } from './work.ts';
+
+type Rollout = ReturnType<typeof rolloutAt>;
+
+/** Only a rollout's first line names its parent, so they are all read once and remembered. */
+let known: Rollout[] = [];
+
+export const history: History = {
+  conversations(env) {
+    known = rolloutsIn(configFolder(env));
+    const ids = new Set(known.map(({ id }) => id));
+    return known.filter(({ parent }) => !parent || !ids.has(parent)).map(({ path }) => path);
+  },
+
+  events(path, skip) {
+    if (!known.some((it) => it.path === path))
+      known = rolloutsIn(/^(.*)[/\\](archived_)?sessions[/\\]/.exec(path)?.[1] ?? dirname(path));
+    const root = known.find((it) => it.path === path) ?? rolloutAt(path);
+    // What a fork has copied is told once: by the original, if that is still there.
+    const main = threadIn(path, callsIn, !known.some(({ id }) => id === root.forkOf), skip);
+    if (!main) return [];
+    const agents = new Map<string, Thread>();
+    const family = new Set([root.id]);
+    for (const parent of family) {
+      for (const child of known.filter((it) => it.parent === parent && !family.has(it.id))) {
+        family.add(child.id);
+        const thread = threadIn(child.path, callsIn, false, skip);
+        if (thread) agents.set(child.id, { ...thread, type: child.type, name: child.name });
+      }
+    }
+    return weave({ session: root.session, main, agents, restarts: false });
+  },
+
+  work,
+};
+
+const rolloutsIn = (home: string) =>
+  ['sessions', 'archived_sessions'].flatMap((folder) => transcriptsUnder(join(home, folder))).map(rolloutAt);
+
+function rolloutAt(path: string) {
+  const meta = fields(orElse(() => firstLine(path), {}).payload);
+  const { subagent } = fields(meta.source);
+  const spawn = fields(fields(subagent).thread_spawn);
+  const id = string(meta.id) ?? basename(path, '.jsonl').slice(-36);
+  const parent = subagent ? (string(spawn.parent_thread_id) ?? string(meta.parent_thread_id)) : undefined;
+  return {
+    path,
+    id,
+    parent,
+    session: string(meta.session_id) ?? parent ?? id,
+    forkOf: string(meta.forked_from_id),
+    type: string(spawn.agent_role) ?? string(subagent),
+    name: string(spawn.agent_path)?.split('/').at(-1),
+  };
+}
