@@ -16,8 +16,11 @@ classifier:
     secret, api key, encrypt, encryption, money, payment, billing, refund, invoice, migrate, migration, production data,
     production database, prod data, prod db]
   debug: [bug, debug, crash, panic, fail, failure, broken, regression, flaky, hang, leak, deadlock, segfault, exception]
+  # Trivial takes two signs: two of these words, or one of these and one from `prose`.
   trivial: [typo, spelling, misspell, rename, reword, reformat, format, whitespace, indentation, bump, lint]
+  prose: [readme, changelog, docs, documentation, docstring, comment]
   short_words: 10 # a longer request is never trivial
-  questions: [what, why, how, where, which, who, explain, describe] # as its first word; or it ends in a question mark
+  # An inquiry begins with one of these and ends in a question mark.
+  questions: [what, why, how, where, which, who, when, is, are, does]
   requests: [can you, could you, would you, please, and fix, then fix, fix it] # these make it work after all
   how_to: [how do, how can, how to] # and these do not

@@ -9,7 +9,7 @@ export interface Class {
   work: Kind;
   /** `default` when nothing has said. */
   source: 'flag' | 'tag' | 'guess' | 'escalate_cmd' | 'default';
-  /** The word that a guess rests on. */
+  /** The words that a guess rests on. */
   because?: string;
 }
 
@@ -30,17 +30,18 @@ export function namedClass(name: string, source: Class['source']): Class | undef
 export function classify({ classifier }: Table, text: string): Class | undefined {
   const words = wordsOf(text.slice(0, 2000));
   const stems = ` ${words.map(stem).join(' ')} `;
-  const find = (phrases: string[], at: 'includes' | 'startsWith' = 'includes') =>
-    phrases.find((phrase) => stems[at](` ${wordsOf(phrase).map(stem).join(' ')} `));
+  const findAll = (phrases: string[], at: 'includes' | 'startsWith' = 'includes') =>
+    phrases.filter((phrase) => stems[at](` ${wordsOf(phrase).map(stem).join(' ')} `));
+  const find = (...terms: Parameters<typeof findAll>) => findAll(...terms)[0];
 
   const [risky, broken] = [find(classifier.critical), find(classifier.debug)];
   // "Can you fix it?" and "Find out why, and fix it" ask for work.
   const asksForWork = find(classifier.requests) && !find(classifier.how_to, 'startsWith');
-  const question = asksForWork
-    ? undefined
-    : (find(classifier.questions, 'startsWith') ?? (text.trim().endsWith('?') && words.length > 0 ? '?' : undefined));
-  const mechanical =
-    !question && !broken && words.length <= classifier.short_words ? find(classifier.trivial) : undefined;
+  // An inquiry changes nothing and a trivial change may go unreviewed, so one word is too little for either.
+  const question = !asksForWork && text.trim().endsWith('?') ? find(classifier.questions, 'startsWith') : undefined;
+  const chores = !question && !broken && words.length <= classifier.short_words ? findAll(classifier.trivial) : [];
+  const signs = [...chores, ...findAll(classifier.prose)];
+  const mechanical = chores.length > 0 && signs.length > 1 ? signs.join(', ') : undefined;
 
   const because = risky ?? question ?? mechanical ?? broken;
   if (!because) return undefined;

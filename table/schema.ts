@@ -110,6 +110,7 @@ export const tableSchema = section({
     critical: phrases,
     debug: phrases,
     trivial: phrases,
+    prose: phrases,
     short_words: count(),
     questions: phrases,
     requests: phrases,

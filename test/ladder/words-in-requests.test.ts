@@ -9,23 +9,25 @@ const custom = shippedTable('classifier: { debug: [retry, use, pass, stop, ring,
 describe('a guess names the word that it rests on', () => {
   // Model-labelled.
   test.each([
-    ['Fix the typos', 'trivial task', 'typo'],
-    ['Fix a typo in one two three four five six', 'trivial task', 'typo'],
-    ['Fix the crash in the formatting', 'standard debug', 'crash'],
+    ['Fix the typos and the indentation', 'trivial task', 'typo, indentation'],
+    ['Fix a typo in README two three four five six', 'trivial task', 'typo, readme'],
+    ['Fix the crash in the README formatting', 'standard debug', 'crash'],
     ['Rotate the API keys', 'critical task', 'api key'],
-    ['Why does login crash', 'critical inquiry', 'login'],
-    ['Why does it crash', 'standard inquiry', 'why'],
-    ['Is this a typo? \n', 'standard inquiry', '?'],
-    ['How do I fix it', 'standard inquiry', 'how'],
+    ['Why does login crash?', 'critical inquiry', 'login'],
+    ['Why does it crash?', 'standard inquiry', 'why'],
+    ['Why does it crash', 'standard debug', 'crash'],
+    ['Is this a typo in the docs? \n', 'standard inquiry', 'is'],
+    ['How do I fix it?', 'standard inquiry', 'how'],
     ['Can you fix the crash?', 'standard debug', 'crash'],
     ['Please see how to stop the crash?', 'standard debug', 'crash'],
-    ['Why it crashes: find out and fix', 'standard debug', 'crash'],
+    ['Why it crashes: find out and fix?', 'standard debug', 'crash'],
   ])('%j is a %s, from %j', (goal, name, because) => {
     expect(showClass(classify(table, goal))).toBe(`${name} (a guess, from "${because}")`);
   });
 
   test.each([
-    'Fix a typo in one two three four five six seven',
+    'Fix a typo in README two three four five six seven',
+    'Fix the typos, typo by typo',
     'Show what is left',
     'Handle ? in a URL',
     'Show the author',
