@@ -95,6 +95,17 @@ export interface Reply {
   rest?: () => Promise<unknown>;
 }
 
+/** What an agent's own definition says. It has no `model` if it inherits one, and no `tools` if it has them all. */
+export interface Definition extends Choice {
+  description?: string;
+  tools?: string[];
+}
+
+/** `implied` leaves out what cannot be known. The client's built-in types have no `definition`. */
+export interface Resolved extends Pick<Spawn, 'implied' | 'pinned'> {
+  definition?: Definition;
+}
+
 export interface Client {
   name: ClientName;
   /** Variables that show that a command was started by this client. */
@@ -110,7 +121,7 @@ export interface Client {
   write(payload: unknown, reply: Reply): object;
   voice(event: Event): Omit<Voice, 'rungs'>;
   /** What a spawn would run on if it were left alone. */
-  resolve(spawn: EventOf<'spawn'>, table: Table, env: Env): Promise<Pick<Spawn, 'implied' | 'pinned'>>;
+  resolve(spawn: EventOf<'spawn'>, table: Table, env: Env): Promise<Resolved>;
   transcripts: Transcripts;
   headless(): Promise<Headless>;
   past(): Promise<PastAgents>;

@@ -1,78 +1,83 @@
 // What a sub-agent would run on. The payload shows the call and the parent, but not the agent's definition.
-import { readdirSync } from 'node:fs';
-import { join, resolve as resolvePath } from 'node:path';
-import { ifPresent, readText } from '../../base/files.ts';
-import { type Env, userHome } from '../../base/home.ts';
-import { fields, parseJson, string } from '../../base/json.ts';
-import { type Choice, differs } from '../../table/models.ts';
+import type { Env } from '../../base/home.ts';
+import { type Fields, string } from '../../base/json.ts';
+import { type Choice, familyOf } from '../../table/models.ts';
 import type { Table } from '../../table/schema.ts';
-import type { Client } from '../client.ts';
+import type { Client, Resolved } from '../client.ts';
+import { definitionOf, loosely } from './definitions.ts';
+import { runningClient, settingsAt } from './startup.ts';
+
+interface Call {
+  asked: Choice;
+  parent: Choice;
+  type?: string;
+  cwd: string;
+  pid?: number;
+}
 
 /** The client's own agent types. `inherit` outranks CLAUDE_CODE_SUBAGENT_MODEL. */
-const BUILT_IN = new Map<string, Choice>([
-  ['general-purpose', {}],
-  ['claude', {}],
-  ['workflow-subagent', {}],
-  ['Plan', { model: 'inherit' }],
-  ['Explore', { model: 'inherit' }],
-  ['statusline-setup', { model: 'sonnet' }],
-  ['claude-code-guide', { model: 'haiku' }],
-]);
+const BUILT_IN: (Choice & { type: string; cap?: string })[] = [
+  { type: 'general-purpose' },
+  { type: 'claude' },
+  { type: 'workflow-subagent' },
+  { type: 'Plan', model: 'inherit' },
+  { type: 'Explore', model: 'inherit', cap: 'opus' },
+  { type: 'statusline-setup', model: 'sonnet' },
+  { type: 'claude-code-guide', model: 'haiku' },
+];
 
-export const configFolder = (env: Env): string => resolvePath(env.CLAUDE_CONFIG_DIR || join(userHome(env), '.claude'));
+export const resolve: Client['resolve'] = async (spawn, table, env) => resolved(spawn, table, env);
 
-export const resolve: Client['resolve'] = async (spawn, table, env) => ({ implied: impliedBy(spawn, table, env) });
+export const impliedBy = (call: Call, table: Table, env: Env): Choice => resolved(call, table, env).implied;
 
-export function impliedBy(
-  { asked, parent, type = '', cwd }: { asked: Choice; parent: Choice; type?: string; cwd: string },
-  table: Table,
-  env: Env,
-): Choice {
-  if (type === 'fork') return parent;
-  const defined = asked.model && asked.effort ? undefined : (definition(type, cwd, env) ?? BUILT_IN.get(type));
-  if (!defined) return asked;
+function resolved(call: Call, table: Table, env: Env): Resolved {
+  const { type = '', parent } = call;
+  if (type === 'fork') return { implied: parent };
+  const startup = runningClient(call.cwd, env, call.pid);
+  const builtIn = BUILT_IN.find((it) => loosely(it.type) === loosely(type));
+  const own = definitionOf(type, startup, builtIn?.type === type);
+  const settings = settingsAt(startup);
 
-  const chosen = asked.model ?? defined.model ?? string(env.CLAUDE_CODE_SUBAGENT_MODEL) ?? 'inherit';
-  const model = chosen === 'inherit' ? parent.model : chosen;
-  const likeParent = !differs(table, 'claude', { model }, { model: parent.model });
+  const terms = { ...call, defined: own ?? builtIn, table, env, settings };
+  const model = modelOf(terms);
   return {
-    model,
-    effort: asked.effort ?? defined.effort ?? (likeParent ? parent.effort : table.models.claude.default_effort),
+    implied: { model, effort: effortOf(terms, model) },
+    definition: own && { ...own, model: own.model === 'inherit' ? undefined : own.model },
   };
 }
 
-export function definition(type: string, cwd: string, env: Env): Choice | undefined {
-  const { name, roots } = rootsOf(type, cwd, env);
-  for (const folder of roots.map((root) => join(root, 'agents'))) {
-    const files =
-      ifPresent(() => readdirSync(folder, { recursive: true, encoding: 'utf8' }))?.filter((file) =>
-        file.endsWith('.md'),
-      ) ?? [];
-    // A file is usually named after its agent, and then no other is read.
-    for (const file of files.includes(`${name}.md`) ? [`${name}.md`, ...files] : files) {
-      const field = frontMatter(join(folder, file));
-      if ((field('name') ?? file.slice(0, -3)) === name)
-        return { model: field('model')?.toLowerCase(), effort: field('effort')?.toLowerCase() };
-    }
-  }
-  return undefined;
+interface Terms extends Call {
+  /** Absent if the type's definition was not found, and so may say anything. */
+  defined?: Choice & { cap?: string };
+  table: Table;
+  env: Env;
+  settings: Fields[];
 }
 
-/** The folders that may define an agent or a skill, nearest first. `plugin:name` is looked for in that plugin. */
-export function rootsOf(fullName: string, cwd: string, env: Env): { name: string; roots: string[] } {
-  const [first = '', ...rest] = fullName.split(':');
-  const name = rest.at(-1);
-  if (!name) {
-    const projects = [...new Set([cwd, env.CLAUDE_PROJECT_DIR ?? cwd])].map((folder) => join(folder, '.claude'));
-    return { name: first, roots: [...projects, configFolder(env)] };
+function modelOf({ asked, parent, defined, table, env, settings }: Terms): string | undefined {
+  const usual = env.CLAUDE_CODE_SUBAGENT_MODEL?.trim() || 'inherit';
+  const forced = /^(1|true|yes|on)$/i.test(env.CLAUDE_CODE_SUBAGENT_MODEL_FORCE?.trim() ?? '');
+  const chosen = forced ? usual : (asked.model ?? (defined && (defined.model ?? usual)));
+  const family = (model: unknown) => familyOf(table, 'claude', String(model));
+  if (chosen === 'inherit') {
+    const rank = (model: unknown) => Object.keys(table.models.claude.families).indexOf(family(model));
+    return defined?.cap && rank(parent.model) > rank(defined.cap) ? defined.cap : parent.model;
   }
-  const { plugins } = fields(parseJson(readText(join(configFolder(env), 'plugins', 'installed_plugins.json')) ?? ''));
-  const installs = Object.entries(fields(plugins)).flatMap(([id, all]) => (id.startsWith(`${first}@`) ? all : []));
-  return { name, roots: installs.flatMap((install) => string(fields(install).installPath) ?? []) };
+  const allowed = settings.flatMap(({ availableModels }) => availableModels ?? []).map(family);
+  return chosen && allowed.length > 0 && !allowed.includes(family(chosen)) ? parent.model : chosen;
 }
 
-/** Reads single-line values only: loading a YAML parser would cost more than the rest of the hook. */
-export function frontMatter(path: string): (key: string) => string | undefined {
-  const head = /^\uFEFF?---\s*\n([\s\S]*?)\n---/.exec(readText(path) ?? '')?.[1] ?? '';
-  return (key) => new RegExp(`^${key}[ \\t]*:[ \\t]*["']?([^"'#\\r\\n]+)`, 'im').exec(head)?.[1]?.trim() || undefined;
+function effortOf({ asked, parent, defined, table, env, settings }: Terms, model?: string): string | undefined {
+  const setting = (key: string) => settings.map((layer) => string(layer[key])).find(Boolean);
+  const unnamed = () => {
+    if (!defined || !parent.model) return undefined;
+    // The name of the parent's family means the parent's own model.
+    const same = model === parent.model || model === familyOf(table, 'claude', parent.model);
+    return same ? parent.effort : (setting('effortLevel') ?? table.models.claude.default_effort);
+  };
+  const effort = string(env.CLAUDE_CODE_EFFORT_LEVEL) ?? asked.effort ?? defined?.effort ?? unnamed();
+  // With `auto`, or a number, the client sends no level.
+  const level = (name = '') => table.efforts.indexOf(name.trim().toLowerCase());
+  const most = level(setting('maxEffortLevel'));
+  return table.efforts[most < 0 ? level(effort) : Math.min(level(effort), most)];
 }

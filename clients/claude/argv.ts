@@ -1,12 +1,11 @@
 // What `claude` would run on when a shell line starts it.
-import { join, resolve } from 'node:path';
-import { readText } from '../../base/files.ts';
 import type { Env } from '../../base/home.ts';
-import { type Fields, fields, parseJson, string } from '../../base/json.ts';
+import { fields, string } from '../../base/json.ts';
 import { type Choice, familyOf } from '../../table/models.ts';
 import type { Client } from '../client.ts';
 import { isUnknown, lineWith, mayBeFlag, NOT_KNOWN, readFlags, settingOf, UNKNOWN } from '../launch-line.ts';
-import { configFolder, definition } from './agents.ts';
+import { definitionOf } from './definitions.ts';
+import { settingsOf } from './startup.ts';
 
 const CHOOSING = ['--model', '--effort', '--fallback-model'];
 const VALUED = [
@@ -32,12 +31,14 @@ export const launches: Client['launches'] = async (command, { table, ...outer })
   const env: Env = Object.assign({}, shellEnv, ...layers.toReversed().map((layer) => fields(layer.env)));
   const setting = (key: string) => layers.map((layer) => string(layer[key])).find(Boolean);
   const agentName = flag('--agent') ?? setting('agent');
-  const agent = agentName ? (definition(agentName, cwd ?? outer.cwd, env) ?? { model: UNKNOWN }) : {};
+  const startup = { cwd: cwd ?? outer.cwd, env, argv: command.words.map(({ text }) => text) };
+  const agent: Choice = agentName ? (definitionOf(agentName, startup) ?? { model: UNKNOWN }) : {};
 
   const named =
     flag('--model') ?? (command.env.ANTHROPIC_MODEL === undefined ? undefined : string(env.ANTHROPIC_MODEL));
   const open = has(RESUMING) || operands.some(mayBeFlag);
-  const model = named ?? (open ? UNKNOWN : (agent.model ?? string(env.ANTHROPIC_MODEL) ?? setting('model')));
+  const own = agent.model === 'inherit' ? undefined : agent.model;
+  const model = named ?? (open ? UNKNOWN : (own ?? string(env.ANTHROPIC_MODEL) ?? setting('model')));
   const forced = string(env.CLAUDE_CODE_EFFORT_LEVEL);
   const effort =
     forced ?? flag('--effort') ?? agent.effort ?? setting('effortLevel') ?? table.models.claude.default_effort;
@@ -67,27 +68,3 @@ export const launches: Client['launches'] = async (command, { table, ...outer })
     };
   });
 };
-
-/** Highest first. A layer that cannot be read before the line runs may set any model. */
-function settingsOf(
-  given: string | undefined,
-  sources = 'user,project,local',
-  cwd: string | undefined,
-  env: Env,
-): Fields[] {
-  const read = (path: string | undefined) =>
-    path === undefined || isUnknown(path) ? { model: UNKNOWN } : fields(parseJson(readText(path)?.trim() ?? ''));
-  const own = !given
-    ? {}
-    : given.trim().startsWith('{')
-      ? (parseJson(given) ?? { model: UNKNOWN })
-      : read(cwd && resolve(cwd, given));
-  const files = {
-    local: cwd && join(cwd, '.claude/settings.local.json'),
-    project: cwd && join(cwd, '.claude/settings.json'),
-    user: join(configFolder(env), 'settings.json'),
-  };
-  return [own, ...Object.entries(files).flatMap(([source, path]) => (sources.includes(source) ? read(path) : []))].map(
-    fields,
-  );
-}

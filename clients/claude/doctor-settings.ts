@@ -7,7 +7,7 @@ import { type Fields, fields } from '../../base/json.ts';
 import type { Context } from '../../ledger/context.ts';
 import { familyOf } from '../../table/models.ts';
 import { choicesIn, type Finding, failure, warning } from '../doctor.ts';
-import { configFolder } from './agents.ts';
+import { configFolder, managedFolder } from './startup.ts';
 
 interface Layer {
   file: string;
@@ -15,15 +15,10 @@ interface Layer {
   managed?: boolean;
 }
 
-const MANAGED: Partial<Record<NodeJS.Platform, string>> = {
-  darwin: '/Library/Application Support/ClaudeCode',
-  win32: 'C:\\Program Files\\ClaudeCode',
-};
-
 type Where = Pick<Context, 'env' | 'place' | 'table'>;
 
 /** The strongest first. */
-export function layersOf({ env, place }: Where, managed = MANAGED[process.platform] ?? '/etc/claude-code'): Layer[] {
+export function layersOf({ env, place }: Where, managed = managedFolder): Layer[] {
   const parts = (ifPresent(() => readdirSync(join(managed, 'managed-settings.d'))) ?? [])
     .filter((name) => name.endsWith('.json'))
     .map((name) => join('managed-settings.d', name));

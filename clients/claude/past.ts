@@ -2,7 +2,7 @@ import { basename, join } from 'node:path';
 import { filesUnder, readText } from '../../base/files.ts';
 import { fields, parseJson, string } from '../../base/json.ts';
 import type { PastAgents } from '../client.ts';
-import { configFolder } from './agents.ts';
+import { configFolder } from './startup.ts';
 import { lastChoice } from './transcript.ts';
 
 export const past: PastAgents = {

@@ -1,6 +1,6 @@
 import type { ClientSettings } from '../settings.ts';
 import { entryPath, hookPath, PLUGIN_HOOK } from '../settings.ts';
-import { configFolder } from './agents.ts';
+import { configFolder } from './startup.ts';
 
 export const claudeSettings: ClientSettings = {
   title: 'Claude Code',

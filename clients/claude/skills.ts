@@ -5,15 +5,26 @@ import type { Env } from '../../base/home.ts';
 import type { Choice } from '../../table/models.ts';
 import type { Table } from '../../table/schema.ts';
 import type { Passage } from '../client.ts';
-import { frontMatter, impliedBy, rootsOf } from './agents.ts';
+import { impliedBy } from './agents.ts';
+import { rootsOf } from './definitions.ts';
+import { frontMatter } from './front-matter.ts';
+import { pluginsNamed } from './plugins.ts';
+import { runningClient } from './startup.ts';
 
 export function skillPassages(skill: string, cwd: string, parent: Choice, table: Table, env: Env): Passage[] {
   const fullName = skill.trim().replace(/^\//, '');
-  const { name, roots } = rootsOf(fullName, cwd, env);
+  const startup = runningClient(cwd, env);
+  const [first = '', ...rest] = fullName.split(':');
+  const name = rest.at(-1) ?? first;
+  const own = [join(cwd, '.claude'), ...rootsOf(startup)];
+  const roots =
+    rest.length > 0
+      ? pluginsNamed(first, startup)
+          .slice(0, 1)
+          .map(({ root }) => root)
+      : own;
   // With a colon it is a plugin's, or else a command in a subfolder.
-  const nested = rootsOf('', cwd, env).roots.map((root) =>
-    join(root, 'commands', `${fullName.replaceAll(':', '/')}.md`),
-  );
+  const nested = own.map((root) => join(root, 'commands', `${fullName.replaceAll(':', '/')}.md`));
   // Unlike an agent, a skill of the person's own outranks the project's.
   const file = [
     ...roots

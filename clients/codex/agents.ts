@@ -6,32 +6,44 @@ import { type Env, userHome } from '../../base/home.ts';
 import { type Fields, fields, string } from '../../base/json.ts';
 import { placeOf } from '../../base/repository.ts';
 import type { Choice } from '../../table/models.ts';
-import type { Client } from '../client.ts';
+import type { Client, Definition } from '../client.ts';
 
 export const configFolder = (env: Env): string => resolvePath(env.CODEX_HOME || join(userHome(env), '.codex'));
 
 export const resolve: Client['resolve'] = async ({ asked, parent, type = '', cwd }, _table, env) => {
   const folders = [join(placeOf(cwd).worktree, '.codex'), configFolder(env)];
-  const pinned = await roleChoice(type, folders);
-  const { agents } = asked.model ? {} : await readToml(join(configFolder(env), 'config.toml'), 'default_subagent');
-  const model = pinned.model ?? asked.model ?? string(fields(agents).default_subagent_model);
-  const effort = pinned.effort ?? asked.effort ?? (model ? undefined : parent.effort);
-  return { implied: { model: model ?? parent.model, effort }, pinned };
+  const definition = await definitionOf(type, folders);
+  const pinned = {
+    ...(definition?.model && { model: definition.model }),
+    ...(definition?.effort && { effort: definition.effort }),
+  };
+  const configs = await Promise.all(folders.map((folder) => readToml(join(folder, 'config.toml'), 'default_subagent')));
+  const usual = (key: string) =>
+    configs.map(({ agents }) => string(fields(agents)[`default_subagent_${key}`])).find(Boolean);
+
+  const named = asked.model ?? usual('model');
+  // A model that is named brings its own default effort, but a role's model does not.
+  const effort = pinned.effort ?? asked.effort ?? usual('reasoning_effort') ?? (named ? undefined : parent.effort);
+  return { implied: { model: pinned.model ?? named ?? parent.model, effort }, pinned, definition };
 };
 
-async function roleChoice(type: string, folders: string[]): Promise<Choice> {
+async function definitionOf(type: string, folders: string[]): Promise<Definition | undefined> {
   for (const folder of folders) {
     const config = join(folder, 'config.toml');
-    const declared = string(fields(fields((await readToml(config, 'config_file')).agents)[type]).config_file);
-    if (declared) return choiceIn(await readToml(resolvePath(dirname(config), declared), 'model'));
+    const declared = fields(fields((await readToml(config, 'agents')).agents)[type]);
+    const file = string(declared.config_file);
+    if (file || declared.description)
+      return roleIn({ ...declared, ...(file && (await readToml(resolvePath(dirname(config), file), ''))) });
     for (const file of ifPresent(() => readdirSync(join(folder, 'agents'))) ?? []) {
       const stem = /(.*)\.toml$/.exec(file)?.[1];
-      const role = stem ? await readToml(join(folder, 'agents', file), stem === type ? 'model' : type) : {};
-      if ((role.name ?? stem) === type) return choiceIn(role);
+      const role = stem ? await readToml(join(folder, 'agents', file), stem === type ? '' : type) : {};
+      if ((role.name ?? stem) === type) return roleIn(role);
     }
   }
-  return {};
+  return undefined;
 }
+
+const roleIn = (role: Fields): Definition => ({ description: string(role.description), ...choiceIn(role) });
 
 export function choiceIn(settings: Fields): Choice {
   const [model, effort] = [string(settings.model), string(settings.model_reasoning_effort)];
