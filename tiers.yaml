@@ -42,13 +42,11 @@ briefing:
   failures: 3
   max_chars: 12000
 
-# `match` holds regular expressions for the agent type or Codex task name, in lower case with its words parted by
-# spaces. The first role that matches wins, in the order write, review, read; a spawn that matches none writes.
+# A spawn's role is guessed from its agent and its request. `match` overrules the guess: regular expressions for the
+# agent type or Codex task name, in lower case with its words parted by spaces. The first role that matches wins.
 # A role may also set `claude`, `codex` and `effort`: for one rung under `rungs`, or for the rungs that leave them out.
 roles:
-  write:
-    match: ['^(fix|address|apply|implement|resolve|add|write|update|refactor|handle)\b', '\b(fixer|implementer)$']
-  review:
-    match: ['\breviewer\b', '^(re ?)?review\b', '\breview( \d+)?$']
-  read:
-    match: ['^(explore|plan|research|investigate)\b', '\b(explorer|planner|researcher)\b', "^claude code guide$"]
+  write: { match: [] }
+  review: { match: [] } # such as ['^gatekeeper$']
+  plan: { match: [] }
+  read: { match: [] }

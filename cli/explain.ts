@@ -8,12 +8,13 @@ import { checkName } from '../ladder/findings.ts';
 import { decide } from '../ladder/gate/decide.ts';
 import type { Decision } from '../ladder/gate/decision.ts';
 import { moveLine } from '../ladder/gate/messages.ts';
+import { roleOf } from '../ladder/gate/roles.ts';
 import type { Spawn } from '../ladder/gate/spawn.ts';
 import { splitName, tagsIn } from '../ladder/gate/tags.ts';
 import { type Context, stepOf, whichTask } from '../ledger/context.ts';
 import { describe } from '../report/describe.ts';
 import { type Entry, entries } from '../report/entries.ts';
-import { locate, roleOf, showChoice } from '../table/models.ts';
+import { locate, showChoice } from '../table/models.ts';
 import { CLIENTS, type ClientName, type Mode } from '../table/names.ts';
 import { here } from './here.ts';
 import { print } from './output.ts';
@@ -79,11 +80,11 @@ async function aSpawn(
   const { table } = context;
   const asked = { model, effort };
   const client = options.client ?? CLIENTS.find((name) => locate(table, name, 'write', asked, 0)) ?? CLIENTS[0];
-  const { name, tags } = splitName(type);
+  const { tags } = splitName(type);
   const spawn = {
     client,
     door: 'agent',
-    role: roleOf(table, [name]),
+    role: roleOf(table, { type, prompt }),
     asked,
     implied: asked,
     tags: { ...tags, ...tagsIn(prompt) },
@@ -108,7 +109,7 @@ async function aLine(context: Context, line: string, task?: string): Promise<str
   for (const launch of launches) {
     const decision = await weigh(
       context,
-      { ...launch, door: 'shell', role: roleOf(table, [launch.type]), canRewrite: false },
+      { ...launch, door: 'shell', role: roleOf(table, { type: launch.type }), canRewrite: false },
       task,
     );
     steps.push(`It launches ${launch.client} on ${showChoice(launch.implied)}.`, ...stepsOf(decision, table.mode));

@@ -5,13 +5,14 @@ import type { Outcome } from '../checks/verdict.ts';
 import type { EventOf, Reply } from '../clients/client.ts';
 import { agentOf } from '../ladder/agents.ts';
 import { briefing, reviewerBriefing } from '../ladder/brief.ts';
+import { roleOf } from '../ladder/gate/roles.ts';
 import { rungFor } from '../ladder/limits.ts';
 import type { Agent } from '../ladder/state.ts';
 import { stepOf, whichTask } from '../ledger/context.ts';
 import type { Change } from '../ledger/ledger.ts';
 import { saveLog } from '../ledger/logs.ts';
 import { accountsOf } from '../ledger/notes.ts';
-import { differs, locate, roleOf, rungName, showChoice } from '../table/models.ts';
+import { differs, locate, rungName, showChoice } from '../table/models.ts';
 import type { Role } from '../table/names.ts';
 import { bill } from './bill.ts';
 import { type Hook, joined, sessionOf, treeOf } from './hook.ts';
@@ -53,7 +54,7 @@ export async function onStart(hook: Hook, event: EventOf<'start'>): Promise<Repl
         ? [slot]
         : repo.slots.filter((it) => it.session === event.session && !it.agent && it.type === type);
     const { role, name, task } = origins[0] ?? {
-      role: roleOf(table, [type]),
+      role: roleOf(table, { type }),
       name: undefined,
       ...whichTask(hook, change),
     };

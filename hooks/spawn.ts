@@ -2,10 +2,9 @@
 import type { EventOf, Passage, Reply } from '../clients/client.ts';
 import { classReceipt } from '../ladder/classes.ts';
 import { mentionsIn } from '../ladder/findings.ts';
-import { splitName } from '../ladder/gate/tags.ts';
+import { roleOf } from '../ladder/gate/roles.ts';
 import type { Agent, Repo } from '../ladder/state.ts';
 import { stepOf, whichTask } from '../ledger/context.ts';
-import { roleOf } from '../table/models.ts';
 import type { ClientName, Door } from '../table/names.ts';
 import { beginTurn } from './agent.ts';
 import { classOfSpawn } from './classes.ts';
@@ -16,9 +15,10 @@ import { linkAgents } from './sweep.ts';
 export async function onSpawn(hook: Hook, event: EventOf<'spawn'>): Promise<Reply> {
   const { client, table, env, ledger } = hook;
   const { asked, tags, canRewrite, canAsk, type, name, prompt } = event;
-  const role = roleOf(table, [type, name && splitName(name).name]);
+  const { definition, ...resolved } = await client.resolve(event, table, env);
+  const role = roleOf(table, { ...event, definition });
   const spawn: Proposal = {
-    ...(await client.resolve(event, table, env)),
+    ...resolved,
     ...{ client: client.name, role, asked, tags, canRewrite, canAsk },
     parentModel: event.parent.model,
     door: 'agent',
@@ -93,7 +93,7 @@ export async function gateAll(
     const resumed =
       event.kind === 'door' && event.target ? findAgent(change.state.repo, event.session, event.target) : undefined;
     const replies = passages.map(({ retry, type, tags = {}, ...passage }, at) => {
-      const role = resumed?.role ?? roleOf(hook.table, [type]);
+      const role = resumed?.role ?? roleOf(hook.table, { type });
       const ref = whichTask(hook, change, {
         tag: tags.task,
         agent: resumed?.agent ?? event.agent,

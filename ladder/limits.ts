@@ -10,7 +10,7 @@ import type { Repo, Step, Task } from './state.ts';
 /** A reviewer is one rung above the author, and an unknown author is taken to be on the lowest. */
 export function rungFor(table: Table, task: Task, role: Role): number {
   if (role === 'write') return task.ladder.rung;
-  if (role === 'read') return lowestRung(table);
+  if (role === 'read' || role === 'plan') return lowestRung(table);
   const author = Math.max(0, rungIndex(table, task.claims.at(-1)?.rung));
   return Math.min(author + 1, table.rungs.length - 1);
 }
@@ -40,7 +40,7 @@ const STOPS: Record<Limit, Role[]> = {
   max_rung_climbs: ['write'],
   max_review_launches: ['review'],
   max_total_review_usd: ['review'],
-  max_task_usd: ['write', 'review', 'read'],
+  max_task_usd: ['write', 'review', 'plan', 'read'],
 };
 
 /** A grant counts a limit afresh from when it was given. */

@@ -3,10 +3,11 @@ import { statSync } from 'node:fs';
 import type { Env } from '../base/home.ts';
 import { exactly } from '../base/money.ts';
 import { clients } from '../clients/index.ts';
+import { roleOf } from '../ladder/gate/roles.ts';
 import type { Charge } from '../ladder/receipt.ts';
 import { addUp, totalUsd } from '../ladder/spend.ts';
 import { charges } from '../ledger/prices.ts';
-import { compare, familyOf, locate, lowestRung, modelOn, roleOf, rungName } from '../table/models.ts';
+import { compare, familyOf, locate, lowestRung, modelOn, rungName } from '../table/models.ts';
 import type { ClientName } from '../table/names.ts';
 import type { Table } from '../table/schema.ts';
 
@@ -42,7 +43,7 @@ export async function readPast(table: Table, env: Env, since: number, progress: 
     agents += Number(requests.length > 0);
     for (const model of new Set(requests.map((request) => request.model))) {
       const own = requests.filter((request) => request.model === model);
-      const role = roleOf(table, [agent?.type, agent?.name]);
+      const role = roleOf(table, { type: agent?.type, name: agent?.name });
       const type = agent?.type ?? role;
       const key = [client.name, type, role, model].join('\n');
       const group = groups.get(key) ?? { client: client.name, type, model, agents: 0, charges: [] };

@@ -1,6 +1,5 @@
 // Between models and rungs, in both directions.
 
-import { wordsOf } from '../base/text.ts';
 import type { ClientName, Role } from './names.ts';
 import type { Table } from './schema.ts';
 
@@ -72,18 +71,6 @@ export const compare = (spot: Spot, rung: number): number => spot.rung - rung ||
 export function differs(table: Table, client: ClientName, a: Choice, b: Choice): boolean {
   if (a.model && b.model && familyOf(table, client, a.model) !== familyOf(table, client, b.model)) return true;
   return Boolean(a.effort && b.effort && a.effort.toLowerCase() !== b.effort.toLowerCase());
-}
-
-/** The first name that matches a role decides. */
-export function roleOf(table: Table, names: (string | undefined)[]): Role {
-  for (const name of names) {
-    const words = wordsOf((name ?? '').replace(/^.*:/, '').replace(/([a-z])([A-Z])/g, '$1 $2')).join(' ');
-    const role = (['write', 'review', 'read'] as const).find((it) =>
-      table.roles[it].match.some((m) => matches(m, words)),
-    );
-    if (role) return role;
-  }
-  return 'write';
 }
 
 export const showChoice = ({ model, effort }: Choice): string =>

@@ -67,6 +67,7 @@ const models = () =>
   });
 
 const phrases = list(word());
+const signs = section({ agents: phrases, verbs: phrases, nouns: phrases });
 const checks = list(choice(['criteria', 'suite', 'review']));
 const about = section({ about: text() });
 const profile = section({ about: text(), start: z.optional(text()), attempts: z.optional(count(1)), checks });
@@ -101,7 +102,22 @@ export const tableSchema = section({
     max_depth: z.optional(count()),
   }),
   briefing: section({ enabled: flag(), failures: count(1), max_chars: count(500) }),
-  roles: section({ write: role(), review: role(), read: role() }),
+  roles: section({ write: role(), review: role(), plan: role(), read: role() }),
+  role_words: section({
+    write: signs,
+    review: signs,
+    plan: signs,
+    read: signs,
+    first_steps: phrases,
+    mends: phrases,
+    makes: phrases,
+    before_verbs: phrases,
+    before_nouns: phrases,
+    after_nouns: phrases,
+    titles: phrases,
+    no_changes: list(pattern()),
+    editing_tools: phrases,
+  }),
   models: section(perClient(models)),
   efforts: list(word()),
   classes: section({ trivial: profile, simple: profile, standard: profile, critical: profile }),

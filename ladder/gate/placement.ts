@@ -97,7 +97,8 @@ export function place(table: Table, spawn: Spawn, target: number): Placement {
   // An effort beyond the family's rung is more than a grant of that rung showed.
   const grant = named.offset > 0 ? showChoice({ ...asked, model: familyOf(table, client, asked.model) }) : own?.name;
   if (tags.above) return asAsked('above-with-reason', `${model} is above ${name}, with a reason.`, named, grant);
-  if (role === 'read') return onRung('reader-cap', `${model} is above ${name}, where readers are capped.`);
+  if (role === 'read' || role === 'plan')
+    return onRung('reader-cap', `${model} is above ${name}, where readers are capped.`);
   if (own?.needs_grant) return asAsked('top-rung', `${model} is ${own.name}, which takes a person.`, named, grant);
   return onRung('above-rung', `${model} is above ${name}, so it is downgraded.`);
 }

@@ -1,8 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { splitName, tagsIn } from '../../ladder/gate/tags.ts';
-import { roleOf } from '../../table/models.ts';
 import { story, times } from '../support/story.ts';
-import { shippedTable } from '../support/table.ts';
 
 const on = (rung) => story().fails(times({ R0: 0, R1: 2, R2: 4, R3: 6, R5: 8 }[rung]));
 const choice = (text) =>
@@ -132,35 +130,13 @@ describe('a grant', () => {
 
 test('role and rung beats rung, which beats role', () => {
   const s = story(
-    'rungs: { R0: { effort: null } }\nroles:\n  write: { effort: high }\n  read: { effort: low, claude: opus }\n  review: { effort: low, rungs: { r1: { claude: sonnet } } }',
+    'rungs: { R0: { effort: null } }\nroles:\n  write: { effort: high }\n  plan: { effort: high }\n  read: { effort: low, claude: opus }\n  review: { effort: low, rungs: { r1: { claude: sonnet } } }',
   );
   expect([{}, reader, reviewer].map((role) => summary(s.decide({}, role)))).toEqual([
     'rewrite no-model sonnet/high',
     'rewrite no-model sonnet/low',
     'rewrite no-model sonnet/medium',
   ]);
-});
-
-test.each([
-  [
-    'review',
-    ['code-reviewer', 'review_auth', 'pr-toolkit:code-reviewer', 'SecurityReviewer', 'auth_review', 'code_review_2'],
-  ],
-  ['read', ['Explore', 'Plan', 'explorer', 'explore_auth']],
-  [
-    'write',
-    [
-      'general-purpose',
-      'default',
-      'fix_review_comments',
-      'address_review',
-      'preview_page',
-      'planet_view',
-      'review-kit:builder',
-    ],
-  ],
-])('the role is %s for %j', (role, names) => {
-  expect(names.map((name) => roleOf(shippedTable(), [name]))).toEqual(names.map(() => role));
 });
 
 test('tags are read from a prompt, or from the end of a task name', () => {

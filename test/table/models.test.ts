@@ -8,7 +8,6 @@ import {
   lowestRung,
   modelOn,
   nextWritingRung,
-  roleOf,
   rungIndex,
   rungName,
   showChoice,
@@ -22,6 +21,7 @@ rungs:
   R2: { codex: null }
 roles:
   write: { codex: kimi-3, effort: high }
+  plan: { codex: kimi-3, effort: high }
   read: { effort: low, codex: luna }
   review: { codex: terra, effort: low, rungs: { r1: { codex: astra, effort: max }, r3: { effort: low } } }
 `);
@@ -83,16 +83,4 @@ test.each([
   [{ model: 'opus' }, { effort: 'high' }, false],
 ])('%j is known to differ from %j: %s', (a, b, expected) => {
   expect([differs(table, 'claude', a, b), differs(table, 'claude', b, a)]).toEqual([expected, expected]);
-});
-
-test.each([
-  [[undefined, 'general-purpose', 'review_auth'], 'review'],
-  [['Explore', 'review_auth'], 'read'],
-  [['fix_review', 'Explore'], 'write'],
-  [['toolkit:Explore'], 'read'],
-  [['SecurityReviewer'], 'review'],
-  [['PLAN'], 'read'],
-  [[undefined], 'write'],
-])('the first name that matches a role decides: %j is to %s', (names, role) => {
-  expect(roleOf(table, names)).toBe(role);
 });
