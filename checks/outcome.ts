@@ -4,10 +4,14 @@ import { clip } from '../base/text.ts';
 import type { TestCheck } from '../ladder/covers.ts';
 import { has, MAX_FINDINGS } from '../ladder/findings.ts';
 import type { Draft, Finding } from '../ladder/receipt.ts';
-import { readReport } from './reports/index.ts';
+import { howOf } from './how.ts';
+import { type Failure, type Report, readReport } from './reports/index.ts';
+import { endsInRefusal, isRefused, type ReadSource } from './sandbox.ts';
 
-type Failures = NonNullable<ReturnType<typeof readReport>>['failures'];
-export type TestOutcome = Pick<Draft<'check'>, 'execution' | 'reason' | 'exit' | 'result' | 'findings' | 'partial'>;
+export type TestOutcome = Pick<
+  Draft<'check'>,
+  'execution' | 'reason' | 'exit' | 'result' | 'findings' | 'partial' | 'counts' | 'skipped'
+>;
 
 interface Ended {
   exit?: number;
@@ -18,6 +22,8 @@ interface Ended {
   test?: TestCheck;
   /** Whether a zero, or another exit status, is the runner's own. */
   trust: { zero: boolean; nonzero: boolean };
+  /** Give this only for a command that may have run in a sandbox which forbids sockets, and outside the guard. */
+  source?: ReadSource;
 }
 
 /** What shells and `timeout` exit with when the command did not run to its end. */
@@ -32,33 +38,40 @@ const REPORT_CHARS = 8000;
 
 /** `report` is for the next writer's briefing. */
 export function testOutcome(
-  { exit, output, interrupted, test, trust, worktree }: Ended,
+  { exit, output, interrupted, test, trust, worktree, source }: Ended,
   report = readReport(output),
 ): TestOutcome & { report?: string } {
   const cut = interrupted ? 'SIGNAL' : CUT_SHORT[exit ?? 0];
   if (cut) return { execution: 'INTERRUPTED', reason: cut, exit };
   if (!report && (exit === 126 || exit === 127)) return { execution: 'NOT_STARTED', reason: 'MISSING_PROGRAM', exit };
 
-  const completed = { execution: 'COMPLETED', exit } as const;
-  const reportsFailure = report && report.failed + report.failures.length > 0;
+  const filtered = test?.filters.some((it) => !it.startsWith('='));
+  const relative = (text: string) => text.replaceAll(`file://${worktree}/`, '').replaceAll(`${worktree}/`, '');
+  const listed = (report?.failures ?? []).map(({ name, file, detail, message = detail }) => ({
+    name: relative(name),
+    file: file && relative(file),
+    detail: detail && relative(detail),
+    message: message && relative(message),
+  }));
+  const failures = listed.filter((it) => !isRefused(it, { folder: test?.folder, source }));
+  const refused = listed.length - failures.length;
+  const completed = { execution: 'COMPLETED', exit, ...(report && tally(report, refused, filtered)) } as const;
+
+  const failed = Math.max(report?.failed ?? 0, listed.length);
   // Under a filter, a file that passes as a whole is one in which nothing matched.
-  const filtered = test?.runner === 'node' && test.filters.some((it) => !it.startsWith('='));
-  const unmatched = (filtered && report?.files) || 0;
-  if (report && !reportsFailure && report.passed === unmatched) return { ...completed, reason: 'NO_TESTS' };
-  if (reportsFailure || (exit && trust.nonzero)) {
-    const relative = (text: string) => text.replace(`file://${worktree}/`, '').replace(`${worktree}/`, '');
-    const failures = (report?.failures ?? []).map((it) => ({
-      ...it,
-      name: relative(it.name),
-      file: it.file && relative(it.file),
-    }));
-    const partial = (report && failures.length > 0 && failures.length < report.failed) || undefined;
+  const unmatched = (test?.runner === 'node' && filtered && report?.files) || 0;
+  if (failed === 0 && report?.passed === unmatched) return { ...completed, reason: 'NO_TESTS' };
+  if (failed > 0 || (exit && trust.nonzero)) {
+    // With no names to go by, a refusal anywhere can explain one failure, but not several.
+    const sandbox = listed.length > 0 ? failures.length === 0 : failed <= 1 && endsInRefusal(relative(output));
+    if (sandbox) return { ...completed, reason: 'SANDBOX' };
+    const cutOff = failures.length > 0 && (failures.length < failed || failures.length > MAX_FINDINGS);
     return {
       ...completed,
       reason: 'CODE_FINDINGS',
       result: 'red',
       findings: findingsOf(failures),
-      partial,
+      partial: cutOff || report?.incomplete || undefined,
       report: describe(failures, output),
     };
   }
@@ -67,18 +80,31 @@ export function testOutcome(
     : { ...completed, reason: 'UNKNOWN_RESULT' };
 }
 
-function findingsOf(failures: Failures): Finding[] {
+function tally(report: Report, refused: number, filtered?: boolean): Pick<TestOutcome, 'counts' | 'skipped'> {
+  const { passed, failed, skipped = 0, unrun = 0, skips = [], uncounted } = report;
+  const names = [...new Set(skips.map((name) => clip(name, 300)))].sort().slice(0, MAX_FINDINGS);
+  return {
+    counts: uncounted
+      ? undefined
+      : { passed, failed: Math.max(failed - refused, 0), skipped: skipped + (filtered ? 0 : unrun) },
+    skipped: names.length > 0 ? names : undefined,
+  };
+}
+
+function findingsOf(failures: Failure[]): Finding[] {
   const all = failures
-    .map(({ name, file }) => ({ id: clip(name, 300), file: file && clip(file, 300) }))
+    .map(({ name, file, message }) => ({ id: clip(name, 300), file: file && clip(file, 300), message }))
     // Runners report in the order of finishing, and the same ones must be kept each time.
     .toSorted((a, b) => Number(a.id > b.id) - Number(a.id < b.id))
-    .slice(0, MAX_FINDINGS);
+    .slice(0, MAX_FINDINGS)
+    .map(({ message, ...finding }) => ({ ...finding, how: howOf(message) }));
   return all.filter((finding, at) => !has(all.slice(0, at), finding));
 }
 
-function describe(failures: Failures, output: string): string {
-  const lines = failures.map(
-    ({ name, file, detail }) => `- ${name}${file && file !== name ? ` (${file})` : ''}${detail ? `\n  ${detail}` : ''}`,
-  );
+function describe(failures: Failure[], output: string): string {
+  const lines = failures.map(({ name, file, detail = '', message = '' }) => {
+    const texts = [detail, detail.includes(message) ? '' : message].filter(Boolean);
+    return [`- ${name}${file && file !== name ? ` (${file})` : ''}`, ...texts].join('\n  ');
+  });
   return lines.length > 0 ? clip(lines.join('\n'), REPORT_CHARS) : output.slice(-REPORT_CHARS / 4);
 }

@@ -1,5 +1,5 @@
 // `cargo test`, which prints a summary for each binary, and `cargo nextest run`.
-import { detailAt, distinct, type Failure, labelled, type Reader, reportOf, total } from './report.ts';
+import { captured, detailAt, distinct, type Failure, labelled, type Reader, reportOf, total } from './report.ts';
 
 export const readCargo: Reader = (lines) =>
   // Nextest repeats what a failing test's binary printed.
@@ -13,14 +13,44 @@ const readLibtest: Reader = (lines) => {
   const results = labelled(lines, RESULT);
   const passed = total(results, 'passed');
   const failed = Math.max(total(results, 'failed'), Number(lines.some((line) => RED.test(line))));
-  const failures = distinct(failuresIn(lines));
-  if (results.length === 0) return reportOf({ passed, failed, failures }, false);
+  const read = {
+    passed,
+    failed,
+    failures: withMessages(distinct(failuresIn(lines)), lines),
+    skipped: total(results, 'ignored'),
+    skips: captured(lines, /^test (.+?)(?: - should panic)? \.\.\. ignored\b/).map(stable),
+    incomplete: isIncomplete(lines),
+  };
+  if (results.length === 0) return reportOf({ ...read, uncounted: true }, false);
   const started = lines.filter((line) => /^running \d+ tests?$/.test(line)).length;
   // The last binary often has no tests, so a tail is no proof that none ran.
   const first = lines.find((line) => /^ +(Finished|Running|Doc-tests) /.test(line));
   const cut = started < results.length || (first !== undefined && !first.includes('Finished'));
-  return reportOf({ passed, failed, failures }, started <= results.length && (passed > 0 || !cut));
+  return reportOf(read, started <= results.length && (passed > 0 || !cut));
 };
+
+/** Without --no-fail-fast, which ends with a count of targets, the binaries after a red one do not run. */
+const isIncomplete = (lines: string[]) =>
+  lines.some((line) => /^(error: could not compile | {2}process didn't exit successfully: .*signal: )/.test(line)) ||
+  (lines.some((line) => line.startsWith('error: test failed, to rerun ')) &&
+    !lines.some((line) => /^error: \d+ targets? failed:$/.test(line)));
+
+/** A test's panic or error follows whatever it printed. Nextest indents it, and --nocapture prints it at once. */
+function withMessages(failures: Failure[], lines: string[]): Failure[] {
+  const messages = new Map<string | undefined, string | undefined>();
+  let test: string | undefined;
+  for (const [at, line] of lines.entries()) {
+    const heading = /^---- (.+) stdout ----$/.exec(line)?.[1] ?? STATUS.exec(line)?.[2];
+    if (heading || line === 'failures:') test = heading && lastWord(stable(heading));
+    const thread = /\bthread '([^']+)' (?:\(\d+\) )?panicked at \S+:$/.exec(line)?.[1];
+    const ends = (next: string) => /^ *($|stack backtrace:|note: run with |test .* \.\.\. |FAILED$)/.test(next);
+    if (thread) messages.set(thread === 'main' ? test : thread, detailAt(lines, at + 1, ends));
+    if (/^ *(Error: |note: test did not panic)/.test(line)) messages.set(test, line.trim());
+  }
+  return failures.map((it) => ({ ...it, message: messages.get(lastWord(it.name)) }));
+}
+
+const lastWord = (name: string) => name.split(' ').at(-1);
 
 function failuresIn(lines: string[]): Failure[] {
   const names: string[] = [];
@@ -71,5 +101,16 @@ export const readNextest: Reader = (lines) => {
   const failed = Math.max(counted, Number(lines.includes('error: test run failed')));
   // `2/5 tests run` is a run that was stopped.
   const whole = summaries.length > 0 && summaries.every((summary) => /^\d+ /.test(summary));
-  return reportOf({ passed: total(summaries, 'passed'), failed, failures: distinct(failures) }, whole);
+  return reportOf(
+    {
+      passed: total(summaries, 'passed'),
+      failed,
+      failures: withMessages(distinct(failures), lines),
+      unrun: total(summaries, 'skipped'),
+      skips: captured(lines, /^ +SKIP \[ *\] (?:\([ \d/─]+\) )?(.+)/),
+      incomplete: !whole,
+      uncounted: summaries.length === 0,
+    },
+    whole,
+  );
 };

@@ -2,6 +2,7 @@
 import { detailAt, detailOf, distinct, type Failure, MAX_DETAIL_LINES, type Reader, reportOf, sum } from './report.ts';
 
 const VERDICT = /^(ok {2}|FAIL|\? {3})\t(\S+)(?=\t[\d.]+s|\t\(cached\)|\t\[no test files\]| \[\w+ failed\])/;
+const UNBUILT = / failed\]$/;
 const RESULT = /^ *--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)$/;
 
 export const readGo: Reader = (output) => {
@@ -13,17 +14,20 @@ export const readGo: Reader = (output) => {
   const failures = distinct(packages.flatMap(failuresOf));
   // A red run ends with this line, even if its last package passed. With -json it does not, so a tail of a red
   // run can be the same as a whole green one.
-  const failed = Math.max(
-    packages.filter(({ verdict }) => verdict?.startsWith('FAIL')).length,
-    Number(lines.includes('FAIL')),
-  );
+  const unnamed = packages.filter((it) => it.verdict?.startsWith('FAIL') && failuresOf(it).length === 0).length;
+  const failed = Math.max(failures.length + unnamed, Number(lines.includes('FAIL')));
+  const skips = packages.flatMap((it) => testsThat('SKIP', it).map((test) => nameOf(test, it)));
+  // A tail that begins among the lines of a test has lost that test's name.
+  const beheaded = /^ {4}(\S+\.go:\d+: | {4})/.test(lines[0] ?? '');
+  const incomplete = beheaded || packages.some(isBroken);
+  const uncounted = failed > failures.length || packages.some(({ verdict }) => !verdict);
   // The tests that passed may be in the part that was cut off.
   const cut =
     decoded.length > 0
       ? !output.find((line) => line.includes('"Action":'))?.includes('"Action":"start"')
       : packages.some(({ results, logs }) => [...results.keys()].some((test) => !logs.has(test)));
   const whole = packages.every(({ verdict }) => verdict) && (passed > 0 ? decoded.length === 0 : !cut);
-  return reportOf({ passed, failed, failures }, whole);
+  return reportOf({ passed, failed, failures, skipped: skips.length, skips, incomplete, uncounted }, whole);
 };
 
 /** The text inside -json events, a package at a time, since packages that run together interleave. */
@@ -43,11 +47,20 @@ function jsonOutput(lines: string[]): string[] {
   return [...packages.values()].flat();
 }
 
+interface Log {
+  first: string[];
+  /** The last entry, which is the one that ended the test: what was logged to debug it comes before. */
+  last: string[];
+}
+
+const ENTRY = /^ +\S+\.go:\d+:( |$)/;
+const DEBUG = /\.go:\d+: \W*(debug|dbg|trace)\b/i;
+
 interface Package {
   name?: string;
   verdict?: string;
   results: Map<string, string>;
-  logs: Map<string, string[]>;
+  logs: Map<string, Log>;
   /** Why it did not build, or its panic. */
   crash?: string;
 }
@@ -56,15 +69,24 @@ function packagesIn(lines: string[]): Package[] {
   const packages: Package[] = [];
   const builds = new Map<string, string | undefined>();
   let open: Package = { results: new Map(), logs: new Map() };
-  let log: string[] | undefined;
+  let log: Log | undefined;
+  let entry: string[] = [];
+  /** What the toolchain says of a file that it cannot use belongs to no package. */
+  let fault: string | undefined;
   for (const [at, line] of lines.entries()) {
     const [, status, ended] = RESULT.exec(line) ?? [];
     // With -count, one failure decides.
     if (status && ended && open.results.get(ended) !== 'FAIL') open.results.set(ended, status);
     const test = status === 'FAIL' ? ended : /^=== (?:RUN|CONT|NAME) +(\S+)$/.exec(line)?.[1];
-    if (test) open.logs.set(test, open.logs.get(test) ?? []);
-    if (test || ended) log = test ? open.logs.get(test) : undefined;
-    else if (line.startsWith('    ') && log && log.length < MAX_DETAIL_LINES) log.push(line);
+    if (test) open.logs.set(test, open.logs.get(test) ?? { first: [], last: [] });
+    if (test || ended) [log, entry] = [test ? open.logs.get(test) : undefined, []];
+    else if (line.startsWith('    ') && log) {
+      if (ENTRY.test(line)) entry = [];
+      if (ENTRY.test(line) && !DEBUG.test(line)) log.last = entry;
+      for (const kept of [log.first, entry]) if (kept.length < MAX_DETAIL_LINES) kept.push(line);
+    }
+    if (log && /^panic: .* \[recovered/.test(line)) log.last = [line];
+    if (/^(pattern \S+ )?(open|mkdir) \//.test(line)) fault = line;
     if (/^(panic|fatal error): /.test(line)) open.crash ??= detailOf([line]);
     const built = /^# (\S+)( \[.*\])?$/.exec(line)?.[1];
     if (built)
@@ -74,7 +96,12 @@ function packagesIn(lines: string[]): Package[] {
       );
     const name = VERDICT.exec(line)?.[2];
     if (!name) continue;
-    packages.push({ ...open, name, verdict: line, crash: builds.get(name) ?? open.crash });
+    packages.push({
+      ...open,
+      name,
+      verdict: line,
+      crash: builds.get(name) ?? open.crash ?? (UNBUILT.test(line) ? fault : undefined),
+    });
     [open, log] = [{ results: new Map(), logs: new Map() }, undefined];
   }
   return open.results.size > 0 ? [...packages, open] : packages;
@@ -86,14 +113,21 @@ function passesOf({ verdict = '', results }: Package): number {
   return Number(verdict.startsWith('ok') && !verdict.includes('[no tests to run]'));
 }
 
-function failuresOf({ name, verdict, results, logs, crash }: Package): Failure[] {
-  const red = leaves([...results.keys()].filter((test) => results.get(test) === 'FAIL'));
+const isBroken = ({ verdict = 'FAIL', crash }: Package) =>
+  verdict.startsWith('FAIL') && Boolean(crash || UNBUILT.test(verdict));
+const testsThat = (status: string, { results }: Package) =>
+  leaves([...results.keys()].filter((test) => results.get(test) === status));
+const nameOf = (test: string, { name }: Package) => [name, ...test.split('/')].filter(Boolean).join(' > ');
+
+function failuresOf(it: Package): Failure[] {
+  const { name, logs, crash } = it;
+  const red = testsThat('FAIL', it);
   // With no crash to explain it, the names of a red package's tests were cut off.
-  const broken = verdict?.startsWith('FAIL') && (crash || verdict.endsWith(' failed]'));
-  if (red.length === 0 && name && broken) return [{ name, detail: crash }];
+  if (red.length === 0 && name && isBroken(it)) return [{ name, detail: crash }];
   return red.map((test) => ({
-    name: [name, ...test.split('/')].filter(Boolean).join(' > '),
-    detail: detailOf(logs.get(test) ?? []) ?? crash,
+    name: nameOf(test, it),
+    detail: detailOf(logs.get(test)?.first ?? []) ?? crash,
+    message: detailOf(logs.get(test)?.last ?? []),
   }));
 }
 

@@ -5,12 +5,12 @@ import { readJest } from './jest.ts';
 import { readMocha } from './mocha.ts';
 import { readNode } from './node.ts';
 import { readPytest } from './pytest.ts';
-import type { Reader, Report } from './report.ts';
+import { type Reader, type Report, sum } from './report.ts';
 import { readTap } from './tap.ts';
 import { readUnittest } from './unittest.ts';
 import { readVitest } from './vitest.ts';
 
-export type { Report } from './report.ts';
+export type { Failure, Report } from './report.ts';
 
 const READERS: Reader[] = [
   readNode,
@@ -41,9 +41,16 @@ export function readReport(output: string): Report | undefined {
     .map((line) => stripAnsi(line.slice(0, MAX_LINE)).replace(PACKAGE_PREFIX, '').trimEnd());
   const reports = READERS.flatMap((read) => read(lines) ?? []);
   if (reports.length === 0) return undefined;
-  return reports.reduce((a, b) => ({
-    passed: a.passed + b.passed,
-    failed: a.failed + b.failed,
-    failures: a.failures.concat(b.failures),
-  }));
+  const count = (key: 'passed' | 'failed' | 'files' | 'skipped' | 'unrun') => sum(reports.map((it) => it[key] ?? 0));
+  return {
+    passed: count('passed'),
+    failed: count('failed'),
+    failures: reports.flatMap((it) => it.failures),
+    files: count('files'),
+    skipped: count('skipped'),
+    unrun: count('unrun'),
+    skips: reports.flatMap((it) => it.skips ?? []),
+    incomplete: reports.some((it) => it.incomplete),
+    uncounted: reports.some((it) => it.uncounted),
+  };
 }

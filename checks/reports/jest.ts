@@ -1,4 +1,4 @@
-import { detailAt, distinct, type Failure, labelled, type Reader, reportOf, total } from './report.ts';
+import { captured, detailAt, distinct, type Failure, labelled, type Reader, reportOf, total } from './report.ts';
 
 export const readJest: Reader = (lines) => {
   const files = labelled(lines, /^Test Suites: +(?=\d)/);
@@ -8,7 +8,19 @@ export const readJest: Reader = (lines) => {
   const failed = Math.max(total(tests, 'failed') + unloaded, total(files, 'failed'));
   const whole =
     (files.length > 0 && tests.length > 0) || lines.some((line) => line.startsWith('No tests found, exiting'));
-  return reportOf({ passed: total(tests, 'passed'), failed, failures }, whole);
+  return reportOf(
+    {
+      passed: total(tests, 'passed'),
+      failed,
+      failures,
+      unrun: total(tests, 'skipped') + total(tests, 'todo'),
+      skips: captured(lines, /^ +(?:○ skipped|✎ todo) (.+)/),
+      // With --bail, `1 of 5 total`.
+      incomplete: unloaded > 0 || files.some((it) => it.includes(' of ')),
+      uncounted: tests.length === 0,
+    },
+    whole,
+  );
 };
 
 /** The code frame, the stack, or whatever comes next. */

@@ -2,13 +2,22 @@
 import { parseXml, XmlElement } from '@rgrove/parse-xml';
 import stripAnsi from 'strip-ansi';
 import { messageOf, Refusal } from '../../base/errors.ts';
-import { detailOf, distinct, type Failure, type Report } from './report.ts';
+import { detailOf, type Failure, type Report, withoutRepeats } from './report.ts';
 
 /** Skipped tests count as neither passed nor failed. Throws a Refusal for anything but JUnit XML. */
 export function readJunit(xml: string): Report {
   const outcomes = outcomesIn(rootOf(xml), []);
-  const failures = outcomes.filter((outcome) => outcome !== 'passed');
-  return { passed: outcomes.length - failures.length, failed: failures.length, failures: distinct(failures) };
+  const those = (...statuses: Outcome['status'][]) =>
+    outcomes.flatMap(({ status, ...test }) => (statuses.includes(status) ? [test] : []));
+  const failures = those('failed', 'unloaded');
+  const skips = those('skipped').map(({ name }) => name);
+  return {
+    passed: those('passed').length,
+    ...withoutRepeats(failures.length, failures),
+    skipped: skips.length,
+    skips,
+    incomplete: those('unloaded').length > 0,
+  };
 }
 
 const NEXT_STEP = "Give the file that the test runner's JUnit reporter wrote, once the run has ended.";
@@ -33,7 +42,7 @@ function rootOf(xml: string): XmlElement {
   );
 }
 
-type Outcome = 'passed' | Failure;
+type Outcome = Failure & { status: 'passed' | 'failed' | 'skipped' | 'unloaded' };
 
 const isSuite = ({ name }: XmlElement) => name === 'testsuite' || name === 'testsuites';
 const isFault = ({ name }: XmlElement) => name === 'failure' || name === 'error';
@@ -50,7 +59,12 @@ function outcomesIn(suite: XmlElement, outer: string[]): Outcome[] {
   // A suite that could not load or set up has no test to blame.
   const fault = inner.find(isFault);
   if (fault || (tests.length === 0 && (Number(failures) > 0 || Number(errors) > 0)))
-    outcomes.push({ name: suites.join(' > ') || suite.name, file, detail: fault && detailIn(fault) });
+    outcomes.push({
+      status: 'unloaded',
+      name: suites.join(' > ') || suite.name,
+      file,
+      detail: fault && detailIn(fault),
+    });
   return outcomes;
 }
 
@@ -58,14 +72,21 @@ function outcomeOf(test: XmlElement, suites: string[], suiteFile?: string): Outc
   const inner = elementsIn(test);
   const skipped = inner.find(({ name }) => name === 'skipped');
   const fault = inner.find(isFault);
-  // Node records the failure of a todo test, which does not fail the run.
-  if (skipped && (!fault || skipped.attributes.type === 'todo')) return undefined;
-  if (!fault) return 'passed';
+  // Node reports what a filter left out as skipped.
+  if (skipped?.attributes.message === 'test name does not match pattern') return undefined;
   const { name, classname, file = suiteFile } = test.attributes;
   // Node gives every test the class `test`.
   const path = classname && classname !== 'test' ? [classname] : suites;
   const parts = new Set([...path, name].map((part) => part?.trim()).filter(Boolean));
-  return { name: [...parts].join(' > ') || test.name, file, detail: detailIn(fault) };
+  const named = { name: [...parts].join(' > ') || test.name, file };
+  // Node records the failure of a todo test, which does not fail the run.
+  if (skipped && (!fault || skipped.attributes.type === 'todo')) return { ...named, status: 'skipped' };
+  if (!fault) return { ...named, status: 'passed' };
+  // Pytest says so. Vitest and Node name a test after the file.
+  const unloaded = fault.attributes.message === 'collection failure' || /^\S+\.[cm]?[jt]sx?$/.test(named.name);
+  return { ...named, status: unloaded ? 'unloaded' : 'failed', detail: detailIn(fault) };
 }
 
-const detailIn = (fault: XmlElement) => detailOf((fault.attributes.message || fault.text).split('\n'));
+/** Some reporters drop a colour's escape character and leave the rest of it. */
+const detailIn = (fault: XmlElement) =>
+  detailOf((fault.attributes.message || fault.text).replace(/\[\d\d?m/g, '').split('\n'));

@@ -1,4 +1,4 @@
-import { detailAt, distinct, type Failure, type Reader, reportOf, total } from './report.ts';
+import { captured, detailAt, type Failure, type Reader, reportOf, total, withoutRepeats } from './report.ts';
 
 const PASSING = /^ {2}\d+ passing \(\d+(ms|[smh])\)$/;
 const FAILING = /^ {2}\d+ failing$/;
@@ -8,9 +8,24 @@ export const readMocha: Reader = (lines) => {
   const fails = lines.filter(
     (line, at) => FAILING.test(line) && (passes.length > 0 || lines[at + 2]?.startsWith('  1) ')),
   );
-  const failures = distinct(failuresIn(lines, passes.length > 0));
+  const { failed, failures } = withoutRepeats(total(fails, 'failing'), failuresIn(lines, passes.length > 0));
   const whole = passes.length > 0 || lines.some((line) => line.startsWith('Error: No test files found'));
-  return reportOf({ passed: total(passes, 'passing'), failed: total(fails, 'failing'), failures }, whole);
+  const skipped = total(captured(lines, /^ {2}(\d+ pending)$/), 'pending');
+  // Below the summary, a dash begins a line of a diff.
+  const tree = skipped > 0 ? lines.slice(0, lines.findLastIndex((line) => PASSING.test(line)) + 1) : [];
+  return reportOf(
+    {
+      passed: total(passes, 'passing'),
+      failed,
+      failures,
+      skipped,
+      skips: captured(tree, /^(?: {2})+- (.+)/),
+      // A failed hook ends its suite.
+      incomplete: failures.some(({ name }) => /"(before all|before each|after each)" hook/.test(name)),
+      uncounted: passes.length + fails.length === 0,
+    },
+    whole,
+  );
 };
 
 /** From the recap under the summary: the tree above it numbers its failures too, but without their suites. */

@@ -6,6 +6,8 @@ export interface Result extends Failure {
   /** Failed because something under it did. */
   parent?: boolean;
   suite?: boolean;
+  /** Why it was skipped, or is still to do. */
+  excuse?: string;
 }
 
 const MAX_NAME = 1000;
@@ -31,5 +33,7 @@ export function nested(results: Result[]): Result[] {
 /** The failures that no other one explains. */
 export const causes = (results: Result[]): Failure[] =>
   distinct(
-    results.filter(({ failed, parent }) => failed && !parent).map(({ name, file, detail }) => ({ name, file, detail })),
+    results
+      .filter(({ failed, parent }) => failed && !parent)
+      .map(({ name, file, detail, message }) => ({ name, file, detail, message })),
   );

@@ -1,6 +1,6 @@
 // Perl's `prove`. It hides the TAP unless it is verbose, so names come from Test::More's diagnostics.
 import { causes, nested, type Result } from './nested.ts';
-import { detailAt, type Reader, reportOf, sum } from './report.ts';
+import { captured, detailAt, type Reader, reportOf, sum } from './report.ts';
 
 export const readProve: Reader = (lines) => {
   const runs = lines.flatMap((line, at) => {
@@ -14,10 +14,14 @@ export const readProve: Reader = (lines) => {
   });
   const counted = sum(files.map(({ count }) => count));
   const passed = Math.max(sum(runs.map(({ tests }) => Number(tests))) - counted, 0);
-  if (!runs.some(({ red }) => red)) return { passed, failed: 0, failures: [] };
+  // It counts skipped tests only in a file that failed.
+  const skipped =
+    sum(captured(lines, /^\t\(less (\d+) skipped /).map(Number)) + captured(lines, /^(\S+) \.+ skipped: /).length;
+  if (!runs.some(({ red }) => red)) return { passed, failed: 0, failures: [], skipped };
   const died = files.filter(({ count }) => count === 0).map(({ file }) => ({ name: file, file }));
   const failures = causes(nested(diagnosed(lines))).concat(died);
-  return reportOf({ passed, failed: Math.max(counted + died.length, 1), failures }, true);
+  const incomplete = died.length > 0 || lines.some((line) => /^( {2}Parse errors: |Bailout called)/.test(line));
+  return reportOf({ passed, failed: Math.max(counted + died.length, 1), failures, skipped, incomplete }, true);
 };
 
 function diagnosed(lines: string[]): Result[] {

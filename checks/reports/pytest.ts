@@ -1,4 +1,13 @@
-import { detailOf, distinct, type Failure, MAX_DETAIL_LINES, type Reader, reportOf, total } from './report.ts';
+import {
+  captured,
+  detailOf,
+  type Failure,
+  MAX_DETAIL_LINES,
+  type Reader,
+  reportOf,
+  total,
+  withoutRepeats,
+} from './report.ts';
 
 const COUNT = '\\d+ (?:subtests )?(?:passed|failed|errors?|skipped|deselected|xfailed|xpassed|warnings?|rerun)';
 const SUMMARY = new RegExp(`^(?:=+ )?(?:no tests ran|${COUNT}(?:, ${COUNT})*) in [\\d.]+s(?: \\([\\d:]+\\))?(?: =+)?$`);
@@ -6,12 +15,28 @@ const SUMMARY = new RegExp(`^(?:=+ )?(?:no tests ran|${COUNT}(?:, ${COUNT})*) in
 export const readPytest: Reader = (lines) => {
   const summaries = lines.filter((line) => SUMMARY.test(line));
   const messages = messagesIn(lines);
-  const failures = distinct(lines.flatMap((line) => failureIn(line, messages) ?? []));
-  const failed = total(summaries, 'failed') + total(summaries, 'error');
+  const listed = lines.flatMap((line) => failureIn(line, messages) ?? []);
   // An interrupted run still prints how many tests it had passed.
   const interrupted = lines.some((line) => /^!+ (KeyboardInterrupt|_pytest\.outcomes\.Exit)/.test(line));
-  return reportOf({ passed: total(summaries, 'passed'), failed, failures }, summaries.length > 0 && !interrupted);
+  return reportOf(
+    {
+      passed: total(summaries, 'passed'),
+      ...withoutRepeats(total(summaries, 'failed') + total(summaries, 'error'), listed),
+      skipped: total(summaries, 'skipped') + total(summaries, 'xfailed'),
+      skips: SKIPS.flatMap((pattern) => captured(lines, pattern)),
+      // Between these marks it says why it stopped early.
+      incomplete: lines.some((line) => /^!+ .* !+$/.test(line)) || listed.some(({ name, file }) => name === file),
+      uncounted: summaries.length === 0,
+    },
+    summaries.length > 0 && !interrupted,
+  );
 };
+
+/** As -v prints them, and as xdist and the short summary do. */
+const SKIPS = [
+  /^[^\s:]+\.py::(.+?) (?:SKIPPED|XFAIL)\b/,
+  /^(?:\[gw\d+\] \[ *\d+%\] )?(?:SKIPPED|XFAIL) [^\s:]+\.py::([^[ ]*\[.*?\](?= - |$)|\S+)/,
+];
 
 /** A line of the short summary, such as `FAILED a.py::Suite::test[a - b] - message`. */
 function failureIn(line: string, messages: Messages): Failure | undefined {

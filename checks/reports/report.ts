@@ -4,6 +4,8 @@ export interface Failure {
   /** As the runner printed it, without a line number. */
   file?: string;
   detail?: string;
+  /** The error itself, where `detail` lacks it or mixes it with what the test printed. */
+  message?: string;
 }
 
 export interface Report {
@@ -13,6 +15,16 @@ export interface Report {
   failures: Failure[];
   /** How many of the passes are whole files. Node counts a file as a test when no test in it has reported. */
   files?: number;
+  /** With those that are still to do, or expected to fail. */
+  skipped?: number;
+  /** Skipped or deselected, for a runner that does not say which. */
+  unrun?: number;
+  /** The skipped tests that are named, with or without their suites. */
+  skips?: string[];
+  /** Something kept tests from running, or hid their results. */
+  incomplete?: boolean;
+  /** No summary was read, so the numbers are only of what was named. */
+  uncounted?: boolean;
 }
 
 /** Reads one runner's output, given as lines without colour. Undefined if none of it is that runner's. */
@@ -58,8 +70,30 @@ export function distinct(failures: Failure[]): Failure[] {
   return [...first.values()];
 }
 
+/** For a runner that counts a test once for each of its errors, and cannot tell namesakes apart. */
+export function withoutRepeats(failed: number, listed: Failure[]): Pick<Report, 'failed' | 'failures'> {
+  const failures = distinct(listed);
+  return { failed: failed - (listed.length - failures.length), failures };
+}
+
+/** The first group of a pattern, in each line that has it. */
+export const captured = (lines: string[], pattern: RegExp): string[] =>
+  lines.flatMap((line) => pattern.exec(line)?.[1] ?? []);
+
+const WAITED_IN_VAIN = /^'?(Promise resolution is still pending|(Error: )?(test|hook) timed out)/i;
+const baseName = (path: string) => path.split(/[\\/]/).at(-1);
+
+/** A test that waited in vain is explained by an error that was thrown in its file, outside any test. */
+export function explained(failures: Failure[], strays: { file: string; error?: string }[]): Failure[] {
+  const errors = new Map(strays.map(({ file, error }) => [baseName(file), error]));
+  return failures.map((it) => {
+    const message = WAITED_IN_VAIN.test(it.detail ?? '') && errors.get(baseName(it.file ?? ''));
+    return message ? { ...it, message } : it;
+  });
+}
+
 /** `whole` says that every line of the summary is there. Without it, only red can be believed. */
-export function reportOf({ passed, failed, failures }: Report, whole: boolean): Report | undefined {
-  const report = { passed, failed: Math.max(failed, failures.length), failures };
+export function reportOf(read: Report, whole: boolean): Report | undefined {
+  const report = { ...read, failed: Math.max(read.failed, read.failures.length) };
   return whole || report.failed > 0 ? report : undefined;
 }

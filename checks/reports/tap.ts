@@ -7,10 +7,11 @@ import { detailAt, detailOf, labelled, type Reader, reportOf, sum } from './repo
 export const readTap: Reader = (lines) => {
   const [prove, stream] = [readProve(lines), readStream(lines)];
   // A verbose prove sums up the TAP that it shows. If it passed, red TAP is another program's.
-  return !prove || (prove.failed === 0 && stream?.failed) ? stream : prove;
+  return !prove || (prove.failed === 0 && stream?.failed) ? stream : { ...prove, skips: stream?.skips };
 };
 
 const DIED = /^# (Looks like (you failed|you planned|your test exited)|bats warning: Executed) /;
+const STOPPED = /^(Bail out!|# (Looks like (you planned|your test exited)|bats warning: Executed) )/;
 
 const readStream: Reader = (lines) => {
   const summary = lines.filter((line, at) => /^(1\.\.\d|# \w+ +\d+$)/.test(line) && !inNodeSummary(lines, at));
@@ -21,15 +22,22 @@ const readStream: Reader = (lines) => {
     labelled(lines, /^Bail out!/).map((reason) => ({ name: 'Bail out!', detail: detailOf([reason]) })),
   );
   const red = Number(count('fail') > 0 || lines.some((line) => DIED.test(line)));
+  const skips = points.filter(({ excuse }) => excuse !== undefined).map(({ name }) => name);
+  const skipped = Math.max(skips.length, count('skip') + count('todo'));
+  const incomplete = lines.some((line) => STOPPED.test(line));
+  const read = { failures, skipped, skips, incomplete };
   // Only a result for every planned test shows that no failure was cut off.
   if (plans.length > 0 && points.filter(({ indent }) => indent === 0).length === sum(plans)) {
     const leaves = points.filter(({ indent }, at) => (points[at - 1]?.indent ?? 0) <= indent);
-    return reportOf({ passed: leaves.filter(({ passed }) => passed).length, failed: red, failures }, true);
+    return reportOf({ ...read, passed: leaves.filter(({ passed }) => passed).length, failed: red }, true);
   }
   // Tape's summary counts skips and todos as passes.
   const passed = Math.max(count('pass') - count('skip') - count('todo'), 0);
   const summarised = plans.length > 0 && count('tests') > 0 && count('tests') === count('pass');
-  return reportOf({ passed, failed: Math.max(count('fail'), red), failures }, summarised);
+  return reportOf(
+    { ...read, passed, failed: Math.max(count('fail'), red), uncounted: count('tests') === 0 },
+    summarised,
+  );
 };
 
 type Point = Result & { passed: boolean };
@@ -56,16 +64,17 @@ function pointsIn(lines: string[]): Point[] {
     if (closed) add(closed);
     const [, spaces, not, number, title = ''] = POINT.exec(line) ?? [];
     if (spaces === undefined || isNodeResult(lines, at)) continue;
-    const counts = !DIRECTIVE.test(title);
+    const [named = '', , excuse] = title.split(DIRECTIVE);
+    const counts = excuse === undefined;
     const own =
-      title
+      named
         .replace(TIMING, '')
         .replace(/\\([#\\])/g, '$1')
         .trim() || `test ${number}`;
     // Tape names an assertion by its kind, under a comment with the name of its test.
     const name = heading && lines[at + 2]?.startsWith('    operator: ') ? `${heading} > ${own}` : own;
     const detail = not && detailAt(lines, at + (lines[at + 1]?.endsWith(' ---') ? 2 : 1), endsDetail);
-    const point = { name, detail, indent: spaces.length, failed: counts && !!not, passed: counts && !not };
+    const point = { name, detail, excuse, indent: spaces.length, failed: counts && !!not, passed: counts && !not };
     // In this form the subtests come after their parent, up to a closing brace.
     if (title.endsWith(' {') && /^ {4,}(1\.\.|ok |not ok )/.test(lines[at + 1] ?? '')) braced.push(point);
     else add(point);

@@ -1,21 +1,41 @@
 // Python's unittest, and Django's runner on top of it.
-import { detailOf, distinct, type Failure, type Reader, reportOf, sum } from './report.ts';
+import { detailOf, type Failure, type Reader, reportOf, sum, withoutRepeats } from './report.ts';
 
 const RULE = /^(-{70}|={70})$/;
+const SKIP = / \.\.\. (skipped ['"]|expected failure$)/;
 const VERDICT = /^(OK|FAILED|NO TESTS RAN)(?: \(((?:[a-z ]+=\d+,?)+)\))?$/;
 
 export const readUnittest: Reader = (lines) => {
   const runs = lines.flatMap((line, at) => runOf(line, lines[at - 2]) ?? []);
   const listed = lines.flatMap((_, at) => failureAt(lines, at) ?? []);
   if (runs.length + listed.length === 0) return undefined;
-  const failures = distinct(listed);
   // Subtests and whole classes add to the skips and failures but not to the tests run, so the marks count too.
   const marks = lines.map((line, at) => marksOf(line, lines[at + 1])).join('');
   const passed = Math.max(sum(runs.map((run) => run.passed)), marks.split('.').length - 1);
-  const failed = sum(runs.map((run) => run.failed)) - (listed.length - failures.length);
-  const whole = runs.length > 0 && (passed > 0 || marks.length >= sum(runs.map((run) => run.skipped)));
-  return reportOf({ passed, failed, failures }, whole);
+  const skipped = sum(runs.map((run) => run.skipped));
+  const whole = runs.length > 0 && (passed > 0 || marks.length >= skipped);
+  return reportOf(
+    {
+      passed,
+      ...withoutRepeats(sum(runs.map((run) => run.failed)), listed),
+      skipped,
+      skips: lines.flatMap((line, at) => (SKIP.test(line) && (testOn(line) ?? testOn(lines[at - 1]))) || []),
+      // A module that did not load has no suite in its name.
+      incomplete: listed.some(({ name }) => !name.includes(' > ') || / > setUp(Class|Module)$/.test(name)),
+      uncounted: runs.length === 0,
+    },
+    whole,
+  );
 };
+
+/** The test that -v names at the start of a line. A docstring puts its result on the next. */
+function testOn(line = ''): string | undefined {
+  const [, method, id] = /^(\S+) \(([\p{L}\w.<>]+)\)/u.exec(line) ?? [];
+  return method && id && `${suiteOf(id, method)} > ${method}`;
+}
+
+/** Python 3.11 and later repeat the method after its class. */
+const suiteOf = (id: string, method: string) => (id.endsWith(`.${method}`) ? id.slice(0, -method.length - 1) : id);
 
 function runOf(line: string, above = '') {
   const [, verdict, counts = ''] = VERDICT.exec(line) ?? [];
@@ -34,7 +54,7 @@ function marksOf(line: string, below = ''): string {
   if (RULE.test(below) && /^[.sxuEF]+$/.test(line)) return line;
   // Cargo ends its lines the same way.
   if (line.endsWith(' ... ok') && !line.startsWith('test ')) return '.';
-  return / \.\.\. (skipped ['"]|expected failure$)/.test(line) ? 's' : '';
+  return SKIP.test(line) ? 's' : '';
 }
 
 const HEADING = /^(?:FAIL|ERROR|UNEXPECTED SUCCESS): (\S+) \(([\p{L}\w.<>]+)\)(?: (.*))?$/u;
@@ -43,8 +63,7 @@ function failureAt(lines: string[], at: number): Failure | undefined {
   if (!lines[at - 1]?.startsWith('=====')) return undefined;
   const [, method, id, subtest] = HEADING.exec(lines[at] ?? '') ?? [];
   if (!method || !id) return undefined;
-  // Python 3.11 and later repeat the method after its class.
-  const suite = id.endsWith(`.${method}`) ? id.slice(0, -method.length - 1) : id;
+  const suite = suiteOf(id, method);
   const path = suite.endsWith('._FailedTest') ? [method] : [suite, method, subtest?.replace(/ at 0x[\da-f]+/gi, '')];
   const traceback = tracebackAt(lines, at + 1);
   const frame = traceback.find((line) => line.startsWith('  File "') && line.endsWith(`, in ${method}`));

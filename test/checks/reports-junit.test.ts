@@ -25,7 +25,7 @@ it.each(['\x1b[31mboom\x1b[0m\0', '&#27;[31mboom&#x1B;[0m&#0;'])('reads an error
 });
 
 it.each(['<testsuites/>', suite('<testcase name="later"><skipped/></testcase>')])('finds no tests in %s', (xml) => {
-  expect(readJunit(xml)).toEqual({ passed: 0, failed: 0, failures: [] });
+  expect(readJunit(xml)).toMatchObject({ passed: 0, failed: 0, failures: [] });
 });
 
 it.each([suite('<error message="no database"/>'), '<testsuite name="math" errors="1"/>'])(

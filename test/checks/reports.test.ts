@@ -34,6 +34,8 @@ const RUNS: [string, number, string[]][] = [
   ['node26-spec-hooks', 0, HOOKS],
   ['node20-tap-green', 2, []],
   ['node20-tap-none', 0, []],
+  ['node20-tap-skips', 1, []],
+  ['node20-spec-skips', 1, []],
   ['vitest-red', 2, ['vi/broken.test.js', ROUNDS, 'top level', 'again']],
   ['vitest-verbose-colour', 2, ['vi/broken.test.js', ROUNDS, 'top level', 'again']],
   ['vitest-load', 0, ['vi/broken.test.js']],
@@ -152,14 +154,15 @@ it.each([
   ['cargo-red', 'reads', undefined, 'Error: "no database"'],
   ['tape-red', 'text > should be strictly equal', undefined, "operator: equal\nexpected: 'b'\nactual:   'a'"],
 ])('%s gives the file and message of %s', (run, name, file, detail) => {
-  expect(readReport(fixture(run))?.failures).toContainEqual({ name, file, detail });
+  const failure = readReport(fixture(run))?.failures.find((it) => it.name === name);
+  expect([failure.file, failure.detail]).toEqual([file, detail]);
 });
 
 it('reads counts without names, and names without counts', () => {
-  expect(readReport(tail('node20-tap-red', 5))).toEqual({ passed: 0, failed: 5, failures: [] });
-  expect(readReport(tail('vitest-red', 5))).toEqual({ passed: 2, failed: 3, failures: [] });
-  expect(readReport(tail('jest-red', 5))).toEqual({ passed: 2, failed: 3, failures: [] });
-  expect(readReport(tail('pytest-red', 1))).toEqual({ passed: 2, failed: 3, failures: [] });
+  expect(readReport(tail('node20-tap-red', 5))).toMatchObject({ passed: 0, failed: 5, failures: [] });
+  expect(readReport(tail('vitest-red', 5))).toMatchObject({ passed: 2, failed: 3, failures: [] });
+  expect(readReport(tail('jest-red', 5))).toMatchObject({ passed: 2, failed: 3, failures: [] });
+  expect(readReport(tail('pytest-red', 1))).toMatchObject({ passed: 2, failed: 3, failures: [] });
   expect(names(tail('node26-spec-red', 20))).toEqual(['top level']);
 });
 
@@ -236,7 +239,7 @@ it('leaves a green go test -json to the exit status, as a red run can end the sa
 });
 
 it('does not name a Go package whose failing tests are cut off', () => {
-  expect(readReport(tail('go-red', 4))).toEqual({ passed: 1, failed: 1, failures: [] });
+  expect(readReport(tail('go-red', 4))).toMatchObject({ passed: 1, failed: 1, failures: [] });
 });
 
 it.each([

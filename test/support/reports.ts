@@ -1,0 +1,19 @@
+import { readFileSync } from 'node:fs';
+import { testOutcome } from '../../checks/outcome.ts';
+import { readJunit } from '../../checks/reports/junit.ts';
+
+export const captured = (name, ending = 'txt') =>
+  readFileSync(new URL(`../fixtures/reports/${name}.${ending}`, import.meta.url), 'utf8');
+
+/** What an output shows by itself, with no exit status. */
+export const shownBy = (output, more = {}, report = undefined) =>
+  testOutcome({ output, worktree: '/project', trust: { zero: true, nonzero: true }, ...more }, report);
+
+/** The same for a captured run, or a captured JUnit report. */
+export const shownIn = (name, more = {}) =>
+  name.endsWith('.xml')
+    ? shownBy('', more, readJunit(captured(name.slice(0, -4), 'xml')))
+    : shownBy(captured(name), more);
+
+export const failingWith = (detail, more = {}, name = 'a') =>
+  shownBy('', more, { passed: 0, failed: 1, failures: [{ name, detail }] });
