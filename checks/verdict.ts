@@ -1,10 +1,12 @@
-// A verdict is one JSON object. Prose around it is allowed, and never counts by itself.
+// A verdict is one JSON object, with any prose around it. Failing that, it is a workflow's own verdict line.
 import * as z from 'zod/mini';
 import { isMap, parseJson } from '../base/json.ts';
 import { clip, wordsOf } from '../base/text.ts';
 import { has, MAX_FINDINGS } from '../ladder/findings.ts';
 import type { Draft, Finding } from '../ladder/receipt.ts';
 import { amount, choice, count, list, plainKey, text } from '../table/lenient.ts';
+import type { Table } from '../table/schema.ts';
+import { proseVerdict } from './prose/index.ts';
 
 export type Outcome = Pick<Draft<'check'>, 'reason' | 'result' | 'findings' | 'gap' | 'launches' | 'cost_usd'>;
 
@@ -31,13 +33,14 @@ const verdictSchema = anyCase({
   error: optional(choice(['quota', 'auth', 'timeout'])),
 });
 
-/** Reads the last verdict in a text. */
-export function readVerdict(output: string): Outcome {
-  for (const object of objectsIn(output.slice(-MAX_CHARS))) {
+/** Reads the last JSON verdict in a text, or else its verdict lines. */
+export function readVerdict(output: string, table: Pick<Table, 'verdicts'>): Outcome {
+  const end = output.slice(-MAX_CHARS);
+  for (const object of objectsIn(end)) {
     const outcome = outcomeOf(object);
     if (outcome) return outcome;
   }
-  return { reason: 'NO_VERDICT' };
+  return outcomeOf(proseVerdict(end, table.verdicts)) ?? { reason: 'NO_VERDICT' };
 }
 
 export function outcomeOf(value: unknown): Outcome | undefined {
@@ -69,17 +72,13 @@ function nameOf({ id = '', file, summary = '' }: z.infer<typeof findingSchema>):
 function* objectsIn(text: string): Generator<unknown> {
   const found: string[] = [];
   const starts: number[] = [];
+  let mention = -1;
   // A string cannot span lines, so a stray quote in prose hides no more than the rest of its line.
   for (const { 0: token, index } of text.matchAll(/"(?<=[{[,:]\s{0,200}")(?:[^"\\\n]|\\.){0,20000}"|[{}]/g)) {
     if (token === '{') starts.push(index);
     const start = token === '}' ? starts.pop() : undefined;
-    if (start !== undefined) found.push(text.slice(start, index + 1));
+    if (/^"(verdict|error)"/i.test(token)) mention = index;
+    if (start !== undefined && start < mention) found.push(text.slice(start, index + 1));
   }
-  const mentionsVerdict = /"(verdict|error)"/i;
-  yield* found
-    .slice(-20 * MAX_CANDIDATES)
-    .filter((it) => mentionsVerdict.test(it))
-    .slice(-MAX_CANDIDATES)
-    .reverse()
-    .map(parseJson);
+  for (const object of found.slice(-MAX_CANDIDATES).reverse()) yield parseJson(object);
 }

@@ -104,7 +104,8 @@ export async function guard(context: Context, request: Request): Promise<Guarded
       reading = {
         execution: 'COMPLETED',
         exit: ending.code,
-        ...(await (reviewer?.read() ?? import('../checks/verdict.ts').then(({ readVerdict }) => readVerdict(output)))),
+        ...(await (reviewer?.read() ??
+          import('../checks/verdict.ts').then(({ readVerdict }) => readVerdict(output, table)))),
       };
     else {
       const fromFile = newReport ? newReport() : undefined;

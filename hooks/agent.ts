@@ -111,7 +111,7 @@ export async function onStop(hook: Hook, event: EventOf<'stop'>): Promise<Reply>
   const log =
     said && !failed && known.role !== 'read' ? saveLog(ledger.logFolder(), hash(id, said), said, table) : undefined;
   const verdict =
-    known.role === 'review' && !failed ? (await import('../checks/verdict.ts')).readVerdict(said) : undefined;
+    known.role === 'review' && !failed ? (await import('../checks/verdict.ts')).readVerdict(said, table) : undefined;
 
   const reply = await ledger.update((change) => {
     sweep(table, change, { stopping: event.agent });

@@ -26,7 +26,7 @@ export async function tableRows(context: Context, all = false) {
     ...CLIENTS.map((client) => modelOn(table, client, 'write', index).model ?? ''),
     ...[rung.effort ?? '', useOf(rung), dollars(rung.review_usd), from(`rungs.${rung.name}`)],
   ]);
-  const long = /^(checks|wrappers|prices|classes|kinds|classifier|escalate|models)\./;
+  const long = /^(checks|wrappers|prices|classes|kinds|classifier|verdicts|escalate|models)\./;
   const shown = leaves(settings).filter(
     ([path]) => !path.startsWith('rungs.') && (all || !long.test(path) || from(path) !== 'shipped'),
   );

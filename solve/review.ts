@@ -58,7 +58,7 @@ export async function review(job: Job, subject: Subject): Promise<{ reviews: Rev
         const cost_usd = usage && models.every(({ usd }) => usd !== undefined) ? totalUsd(models) : undefined;
         // What a reviewer says of its own cost is not taken.
         return {
-          ...(error ? { reason: error, message: said } : readVerdict(said)),
+          ...(error ? { reason: error, message: said } : readVerdict(said, job.table)),
           launches: models.length > 0 || !error ? 1 : 0,
           cost_usd,
           models,

@@ -115,6 +115,13 @@ export const tableSchema = section({
     requests: phrases,
     how_to: phrases,
   }),
+  verdicts: section({
+    labels: phrases,
+    accept: list(text()),
+    block: list(text()),
+    asides: phrases,
+    formats: list(pattern()),
+  }),
   escalate_cmd: list(text()),
   escalate: section({
     timeout_seconds: amount(0.1),

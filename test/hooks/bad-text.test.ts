@@ -52,8 +52,8 @@ test('any verdict or test output makes a valid receipt', () => {
           worktree: '/project',
         });
         const effects = [
-          s.check(readVerdict(prose + JSON.stringify(object))),
-          s.check(readVerdict(prose)),
+          s.check(readVerdict(prose + JSON.stringify(object), s.table)),
+          s.check(readVerdict(prose, s.table)),
           s.check({ test: SUITE, ...outcome }),
         ];
         expect(effects.map((effect) => effect.class)).not.toContain(undefined);

@@ -16,7 +16,7 @@ describe('a review', () => {
   test.each([
     ['BLOCK with no finding', { verdict: 'BLOCK', findings: [] }],
     ['BLOCK with only a position', { verdict: 'BLOCK', findings: [{ id: 'F1' }] }],
-    ['prose', 'VERDICT: BLOCK. This is wrong in several ways.'],
+    ['prose', 'I would block this: it is broken.'],
     ['an unknown verdict', { verdict: 'LGTM' }],
     ['no model launched', { verdict: 'BLOCK', findings: [{ id: 'null-deref' }], launches: 0 }],
     ['INCOMPLETE with no gap', { verdict: 'INCOMPLETE' }],
@@ -89,7 +89,7 @@ describe('a review', () => {
     '{"verdict": "BLOCK", "findings": [{"id": "example"}]} was the format; mine: {"verdict": "ACCEPT"}',
     '\uFEFF{"Verdict": " accept ", "cost_usd": "0.42", "findings": null, "error": null}\r\n',
     'an open { brace and a 5" nail\n{"verdict":"ACCEPT"}',
-  ])('the last verdict is found in %j', (text) => expect(readVerdict(text).result).toBe('ACCEPT'));
+  ])('the last verdict is found in %j', (text) => expect(readVerdict(text, story().table).result).toBe('ACCEPT'));
 });
 
 describe('red tests', () => {

@@ -72,7 +72,7 @@ export function story(layer = '', defaults = {}) {
       it.check({ test: SUITE, result: 'red', findings: [...names].map((id) => ({ id })), ...more }),
     green: (more) => it.check({ test: SUITE, result: 'green', ...more }),
     review: (verdict, more) =>
-      it.check({ ...readVerdict(typeof verdict === 'string' ? verdict : JSON.stringify(verdict)), ...more }),
+      it.check({ ...readVerdict(typeof verdict === 'string' ? verdict : JSON.stringify(verdict), table), ...more }),
     block: (names = 'A') =>
       it.review({
         verdict: 'BLOCK',
