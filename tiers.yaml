@@ -5,6 +5,9 @@
 # warn changes no spawn and tells you what enforce would have done. Switch with `rungs mode enforce`.
 mode: warn
 
+# watch counts the main agent's rounds and leaves its model alone. When it is stuck, the next writer runs higher.
+session: watch
+
 # Cheapest first, or in the order of the numbers in their names. `review_usd` is what one review on the rung reserves.
 rungs:
   R0: { claude: sonnet, codex: gpt-6.1-terra, effort: medium, review_usd: 5 }
@@ -15,26 +18,29 @@ rungs:
   R5: { claude: fable, codex: gpt-6.2-astra, effort: medium, review_usd: 30, needs_grant: true }
   R6: { claude: fable, codex: gpt-6.2-astra, effort: high, review_usd: 30, needs_grant: true, review_only: true }
 
-# A task climbs one writing rung after any of these.
-failures_per_rung: 2 # failures of one check in a row that share a finding
-max_failed_rounds: 4 # failures on one rung, whatever the findings
-stalled_rounds: 3 # INCOMPLETE verdicts in a row that name the same gap; 0 turns this off
+# A job climbs one writing rung after any of these.
+failures_per_rung: 2 # failed rounds in a row that share a finding, failing the same way
+max_failed_rounds: 4 # failed rounds on one rung; on a branch, a finding must have come back
+stalled_rounds: 3 # rounds in a row whose INCOMPLETE verdicts name the same gap; 0 turns this off
 
-stall_similarity: 0.85 # how alike two gaps must be: Dice similarity of their words
+stall_similarity: 0.85 # how alike two gaps or review comments must be: Dice similarity of their words
 stale_after_claims: 3 # a finding that nobody checks again within this many claims is closed
-baseline_climbs: 1 # how far a test that was red before the work began may lift a branch's task
-idle_hours: 12 # a branch's task starts afresh after this long without a receipt
+baseline_climbs: 1 # how often a test that was never seen green, and that nobody is at work on, may lift a job
+idle_hours: 12 # a job ends, and a branch's task starts afresh, after this long without a receipt
 grant_hours: 12 # how long a person's approval lasts
 lost_minutes: 60 # an agent that neither ends nor writes to its transcript for this long is taken as lost
 
 # Past one of the first four, a person must approve. `null` lifts a limit.
 limits:
   max_rung_climbs: 3
-  max_review_launches: 8 # since the last ACCEPT
+  max_review_launches: 8 # since the last ACCEPT; on a branch, since a finding came back
   max_total_review_usd: 60
   max_task_usd: null
-  max_live_agents: 12 # in one repository
+  max_live_agents: 12 # in one repository, not counting those cheaper than the lowest rung
   max_depth: 2 # a sub-agent's sub-agent is at 2
+
+# Agent types that Rungs leaves on their own model.
+keep: []
 
 # What a sub-agent is told about earlier failures when it starts.
 briefing:

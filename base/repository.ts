@@ -22,7 +22,7 @@ export function placeOf(folder: string): Place {
     if (gitDir && head) {
       const common = existing(resolve(gitDir, readText(join(gitDir, 'commondir'))?.trim() ?? '.'));
       const repo = keyOf(basename(common) === '.git' ? dirname(common) : common);
-      return { repo, worktree: top, branch: branchOf(head, top) || top, cwd };
+      return { repo, worktree: top, branch: branchOf(head, top) || rebasing(gitDir) || top, cwd };
     }
     if (top === dirname(top)) return { repo: keyOf(cwd), worktree: cwd, branch: cwd, cwd };
   }
@@ -43,6 +43,12 @@ export function gitDirOf(top: string): string | undefined {
   const target = /^gitdir: (.+)/.exec(readText(dotGit) ?? '')?.[1];
   return target && resolve(top, target.trim());
 }
+
+/** HEAD is detached during a rebase, but the work is still the branch's. */
+const rebasing = (gitDir: string) =>
+  ['rebase-merge', 'rebase-apply']
+    .map((folder) => /^refs\/heads\/(.+)/.exec(readText(join(gitDir, folder, 'head-name')) ?? '')?.[1])
+    .find(Boolean);
 
 function branchOf(head: string, cwd: string): string | undefined {
   const branch = /^ref: refs\/heads\/(.+)/.exec(head)?.[1]?.trim();

@@ -76,7 +76,11 @@ const results = await Promise.all([
     plugins: [lean()],
     entryPoints: { hook: 'hooks/main.ts', cli: 'cli/main.ts', short: 'cli/short.ts' },
   }),
-  build({ ...launched, plugins: [lean((name) => name === 'command')], entryPoints: { spawn: 'hooks/main.ts' } }),
+  build({
+    ...launched,
+    plugins: [lean((name) => name === 'command' || name === 'work')],
+    entryPoints: { spawn: 'hooks/main.ts' },
+  }),
   build({
     bundle: true,
     minify: true,

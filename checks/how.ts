@@ -29,6 +29,16 @@ export function howOf(message = ''): string | undefined {
   return hash(steady([first, ...values].join(' ')).slice(0, MAX_CHARS)).slice(0, 8);
 }
 
+const COMPLAINT = /error|exception|assert|panic|fail/i;
+const MAX_COMPLAINTS = 200;
+
+/** For output that no reader knows: all of its lines that complain, in any order. */
+export function howOfOutput(output: string): string | undefined {
+  const lines = output.split('\n').filter((line) => COMPLAINT.test(line));
+  const distinct = new Set(lines.slice(-MAX_COMPLAINTS).map((line) => steady(line.slice(0, MAX_CHARS))));
+  return distinct.size > 0 ? hash([...distinct].sort()).slice(0, 8) : undefined;
+}
+
 /** Only some of a runner's reporters print the error's class. */
 const bare = (line: string) =>
   line

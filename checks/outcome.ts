@@ -4,13 +4,13 @@ import { clip } from '../base/text.ts';
 import type { TestCheck } from '../ladder/covers.ts';
 import { has, MAX_FINDINGS } from '../ladder/findings.ts';
 import type { Draft, Finding } from '../ladder/receipt.ts';
-import { howOf } from './how.ts';
+import { howOf, howOfOutput } from './how.ts';
 import { type Failure, type Report, readReport } from './reports/index.ts';
 import { endsInRefusal, isRefused, type ReadSource } from './sandbox.ts';
 
 export type TestOutcome = Pick<
   Draft<'check'>,
-  'execution' | 'reason' | 'exit' | 'result' | 'findings' | 'partial' | 'counts' | 'skipped'
+  'execution' | 'reason' | 'exit' | 'result' | 'findings' | 'partial' | 'counts' | 'skipped' | 'how'
 >;
 
 interface Ended {
@@ -71,6 +71,7 @@ export function testOutcome(
       reason: 'CODE_FINDINGS',
       result: 'red',
       findings: findingsOf(failures),
+      how: failures.length > 0 ? undefined : howOfOutput(relative(output)),
       partial: cutOff || report?.incomplete || undefined,
       report: describe(failures, output),
     };

@@ -1,12 +1,11 @@
 // Finds the test runs among commands, with the project's package scripts read from disk.
-import { dirname, join, normalize } from 'pathe';
-import { readText } from '../base/files.ts';
-import { isMap, parseJson } from '../base/json.ts';
+
+import { normalize } from 'pathe';
 import { matchesWildcard } from '../base/patterns.ts';
-import { covers } from '../ladder/covers.ts';
-import { masked } from '../ladder/findings.ts';
+import { covers, masked } from '../ladder/covers.ts';
 import type { Context } from '../ledger/context.ts';
-import { type CheckContext, checksIn, type FoundCheck } from './shell/checks.ts';
+import { scripts } from './scripts.ts';
+import { checksIn, type FoundCheck } from './shell/checks.ts';
 import { type Command, commandsIn } from './shell/commands.ts';
 
 export const recognise = ({ table, place }: Context, commands: Command[]): FoundCheck[] =>
@@ -27,14 +26,3 @@ export function isListed(context: Context, patterns: string[], command: Command)
     return texts(listed).every((word, at) => matchesWildcard(word, texts(command)[at] ?? ''));
   });
 }
-
-const scripts: CheckContext['scripts'] = (folder) => {
-  const text = readText(join(folder, 'package.json'));
-  if (text === undefined) return folder === dirname(folder) ? undefined : scripts(dirname(folder));
-  const manifest = parseJson(text.trim());
-  const all = Object.entries(isMap(manifest) && isMap(manifest.scripts) ? manifest.scripts : {});
-  return {
-    folder,
-    scripts: Object.fromEntries(all.flatMap(([name, line]) => (typeof line === 'string' ? [[name, line]] : []))),
-  };
-};

@@ -3,18 +3,19 @@
 import { Refusal } from '../base/errors.ts';
 import { recognise } from '../checks/recognise.ts';
 import { commandsIn } from '../checks/shell/commands.ts';
-import { launchesIn, personsOnly } from '../hooks/launch.ts';
+import type { Client, Event } from '../clients/client.ts';
+import { clients } from '../clients/index.ts';
+import { dispatch } from '../hooks/handle.ts';
+import { thisMachine } from '../hooks/machine.ts';
 import { checkName } from '../ladder/findings.ts';
-import { decide } from '../ladder/gate/decide.ts';
 import type { Decision } from '../ladder/gate/decision.ts';
-import { moveLine } from '../ladder/gate/messages.ts';
-import { roleOf } from '../ladder/gate/roles.ts';
-import type { Spawn } from '../ladder/gate/spawn.ts';
+import { moveLine } from '../ladder/gate/news.ts';
 import { splitName, tagsIn } from '../ladder/gate/tags.ts';
-import { type Context, stepOf, whichTask } from '../ledger/context.ts';
+import type { Context } from '../ledger/context.ts';
+import { rehearsal } from '../ledger/rehearsal.ts';
 import { describe } from '../report/describe.ts';
 import { type Entry, entries } from '../report/entries.ts';
-import { locate, showChoice } from '../table/models.ts';
+import { highestFreeRung, locate, modelOn, showChoice } from '../table/models.ts';
 import { CLIENTS, type ClientName, type Mode } from '../table/names.ts';
 import { here } from './here.ts';
 import { print } from './output.ts';
@@ -62,60 +63,62 @@ async function past(context: Context, id: string, task: string | undefined): Pro
   return found.kind === 'spawn' ? [head, ...(reason ? [reason] : []), ...stepsOf(found, found.mode)] : [head];
 }
 
-async function weigh(
-  context: Context,
-  spawn: Pick<Spawn, 'client' | 'door' | 'role' | 'asked' | 'implied' | 'tags' | 'canRewrite'>,
-  flag?: string,
-) {
-  const view = await context.ledger.read();
-  const { task } = whichTask(context, view, { flag, tag: spawn.tags.task, isCheck: spawn.role === 'review' });
-  return decide(stepOf(context, view, task), { ...spawn, depth: 1, canAsk: false });
+/** Runs the hook's own handler on the ledger as it stands, and keeps nothing. */
+async function rehearse(context: Context, client: Client, event: Event, task?: string) {
+  const { state, now } = await context.ledger.read();
+  const made: Entry[] = [];
+  const ledger = rehearsal(
+    context.ledger,
+    context.table,
+    state,
+    () => now,
+    (entry) => made.push(entry),
+  );
+  const dry = { ...context, ledger, env: { ...context.env, RUNGS_TASK: task ?? context.env.RUNGS_TASK } };
+  // With no session, the event is taken to be a terminal's, and goes to the task's latest job.
+  const reply = await dispatch(dry, thisMachine(dry, client.name), client, event);
+  return { reply, spawns: made.filter((entry) => entry.kind === 'spawn') };
 }
 
 async function aSpawn(
   context: Context,
-  { model, effort, type = '', prompt = '', ...options }: Options,
+  { model, effort, type, prompt = '', ...options }: Options,
   task?: string,
 ): Promise<string[]> {
-  const { table } = context;
+  const { table, place } = context;
   const asked = { model, effort };
   const client = options.client ?? CLIENTS.find((name) => locate(table, name, 'write', asked, 0)) ?? CLIENTS[0];
-  const { tags } = splitName(type);
-  const spawn = {
-    client,
-    door: 'agent',
-    role: roleOf(table, { type, prompt }),
-    asked,
-    implied: asked,
+  const parent = modelOn(table, client, 'write', highestFreeRung(table, table.rungs.length, true));
+  const { name, tags } = splitName(type ?? '');
+  const event = {
+    kind: 'spawn',
+    ...{ session: '', call: 'explain', cwd: place.cwd, canRewrite: true, canAsk: false },
+    ...{ type: name || 'general-purpose', prompt, description: prompt.slice(0, 200), asked, parent },
     tags: { ...tags, ...tagsIn(prompt) },
-    canRewrite: true,
   } as const;
-  return stepsOf(await weigh(context, spawn, task), table.mode);
+  const { spawns } = await rehearse(context, clients[client], event, task);
+  return [`Its parent is taken to run on ${showChoice(parent)}.`, ...spawns.flatMap((it) => stepsOf(it, table.mode))];
 }
 
-async function aLine(context: Context, line: string, task?: string): Promise<string[]> {
-  const { table } = context;
-  const commands = commandsIn(line, table);
-  const steps = [`A shell would run: ${commands.map(({ program = '(unknown)' }) => program).join(', ') || 'nothing'}.`];
-  const denial = personsOnly(context, commands);
-  if (denial) return [...steps, `Denied in either mode. ${denial}`];
-
-  for (const { check, trust } of recognise(context, commands)) {
-    steps.push(
-      `It is a test run: ${checkName(check)}. Its result comes from ${trust.nonzero ? 'its exit status' : "the runner's summary"}.`,
-    );
-  }
-  const launches = await launchesIn(context, line, commands);
-  for (const launch of launches) {
-    const decision = await weigh(
-      context,
-      { ...launch, door: 'shell', role: roleOf(table, { type: launch.type }), canRewrite: false },
-      task,
-    );
-    steps.push(`It launches ${launch.client} on ${showChoice(launch.implied)}.`, ...stepsOf(decision, table.mode));
-    if (decision.action === 'deny' && decision.runs && !decision.needs) steps.push(`${launch.retry(decision.runs)}.`);
-  }
-  return launches.length > 0 ? steps : [...steps, 'It launches no client.'];
+async function aLine(context: Context, command: string, task?: string): Promise<string[]> {
+  const { table, place } = context;
+  const commands = commandsIn(command, table);
+  const event = { kind: 'shell', session: '', call: 'explain', cwd: place.cwd, command } as const;
+  const { reply, spawns } = await rehearse(context, clients[CLIENTS[0]], event, task);
+  return [
+    `A shell would run: ${commands.map(({ program = '(unknown)' }) => program).join(', ') || 'nothing'}.`,
+    ...recognise(context, commands).map(
+      ({ check, trust }) =>
+        `It is a test run: ${checkName(check)}. Its result comes from ${trust.nonzero ? 'its exit status' : "the runner's summary"}.`,
+    ),
+    ...spawns.flatMap((it) => [
+      `It launches ${it.client} on ${showChoice(it.implied ?? {})}.`,
+      ...stepsOf(it, table.mode),
+    ]),
+    reply.deny
+      ? `It is denied. ${reply.deny}`
+      : (reply.message ?? (spawns.length > 0 ? 'It goes ahead.' : 'It launches no client.')),
+  ];
 }
 
 const stepsOf = ({ trace, action, rule }: Pick<Decision, 'trace' | 'action'> & { rule: string }, mode: Mode) => [

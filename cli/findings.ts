@@ -2,10 +2,11 @@
 
 import { Refusal } from '../base/errors.ts';
 import { some } from '../base/text.ts';
-import { agentIn } from '../clients/index.ts';
+import { actorIn } from '../clients/index.ts';
 import { readTree } from '../guard/tree/fingerprint.ts';
-import { has, showFinding } from '../ladder/findings.ts';
-import { moveLine } from '../ladder/gate/messages.ts';
+import { has, sameFinding, showFinding } from '../ladder/findings.ts';
+import { moveLine } from '../ladder/gate/news.ts';
+import { isFromReview } from '../ladder/position.ts';
 import { stepOf, whichTask } from '../ledger/context.ts';
 import { here } from './here.ts';
 import { print } from './output.ts';
@@ -16,7 +17,7 @@ export async function claimFix(options: { task?: string }): Promise<void> {
   const { worktree, branch } = place;
   const tree = await readTree(worktree, table, env);
   const { task, move } = await ledger.update((change) => {
-    const ref = whichTask(context, change, { flag: options.task, agent: agentIn(env) });
+    const ref = whichTask(context, change, { flag: options.task, ...actorIn(env) });
     return { ...ref, ...change.add({ kind: 'claim', ...ref, worktree, branch, tree: tree?.id }) };
   });
   print(`Claimed for task ${task}. The next test run or review judges this tree.`);
@@ -27,11 +28,12 @@ export async function waive(name: string, options: { reason: string; task?: stri
   const { reason } = options;
   const context = await here();
   const lines = await context.ledger.update((change) => {
-    const ref = whichTask(context, change, { flag: options.task, agent: agentIn(context.env), isCheck: true });
-    const { ladder, baseline } = stepOf(context, change, ref.task).task;
-    const all = [...ladder.open, ...baseline].flatMap(({ test, findings }) =>
-      test ? findings.map(({ id, file }) => ({ id, file })) : [],
-    );
+    const ref = whichTask(context, change, { flag: options.task, ...actorIn(context.env), isCheck: true });
+    const tracked = stepOf(context, change, ref).job.position.findings.filter((it) => !isFromReview(it));
+    const { known, waived } = change.state.repo;
+    const all = [...tracked, ...known.flatMap(({ red }) => red)]
+      .filter((it) => !waived.some(({ finding, passed }) => !passed && sameFinding(finding, it)))
+      .map(({ id, file }) => ({ id, file }));
     const failing = all.filter((it, at) => !has(all.slice(0, at), it));
 
     const wanted = name.trim().toLowerCase();
@@ -49,7 +51,7 @@ export async function waive(name: string, options: { reason: string; task?: stri
         : `Task ${ref.task} has no failing test "${name}"`;
       throw new Refusal(`${cause}. ${choices ? `Name one of ${choices}.` : 'Run the tests first.'}`);
     }
-    const { move } = change.add({ kind: 'waive', task: ref.task, finding, reason });
+    const { move } = change.add({ kind: 'waive', ...ref, finding, reason });
     return [
       `${showFinding(finding)} is set aside in this repository until it passes.`,
       ...(move ? [moveLine(ref.task, move)] : []),

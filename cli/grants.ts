@@ -4,6 +4,7 @@ import { Refusal } from '../base/errors.ts';
 import { plural } from '../base/text.ts';
 import { grantFacts, standingLine } from '../ladder/gate/messages.ts';
 import { needsOf, pendingNeeds } from '../ladder/limits.ts';
+import { jobsOf } from '../ladder/seats.ts';
 import { stepOf, whichTask } from '../ledger/context.ts';
 import { rungIndex, rungName } from '../table/models.ts';
 import { here } from './here.ts';
@@ -24,7 +25,9 @@ export async function approveTop(
     return print(`Task ${task} has no grant now.`);
   }
 
-  const step = stepOf(context, view, task);
+  const latest = stepOf(context, view, { task });
+  const steps = jobsOf(latest).map((job) => ({ ...latest, job }));
+  const step = steps.sort((a, b) => a.job.position.rung - b.job.position.rung).at(-1) ?? latest;
   // With nothing waiting, a person may still approve the top in advance.
   const ahead = table.rungs.map(({ name, needs_grant }) => needs_grant && needsOf(step, 'write', name)).find(Boolean);
   const needs = pendingNeeds(step) ?? ahead;
@@ -51,7 +54,7 @@ export async function reset(flag: string | undefined, options: { to?: string; ta
   const line = await ledger.update((change) => {
     const { task } = whichTask(context, change, { flag: flag ?? options.task });
     change.add({ kind: 'reset', task, to: options.to && rungName(table, index) });
-    return standingLine(stepOf(context, change, task));
+    return standingLine(stepOf(context, change, { task }));
   });
   print(`${line} Its history and spend are kept.`);
 }

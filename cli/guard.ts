@@ -5,7 +5,7 @@ import type { Guarded } from '../guard/admission.ts';
 import { guard, type Request } from '../guard/guard.ts';
 import { readTree } from '../guard/tree/fingerprint.ts';
 import { checkName, showFinding } from '../ladder/findings.ts';
-import { moveLine } from '../ladder/gate/messages.ts';
+import { moveLine } from '../ladder/gate/news.ts';
 import { gateOpener } from '../ladder/reruns.ts';
 import { type Context, stepOf, whichTask } from '../ledger/context.ts';
 import { reconcile } from '../ledger/liveness.ts';
@@ -56,7 +56,7 @@ export function exitCodeOf({ final }: Guarded): number {
 async function gate(context: Context, flag: string | undefined): Promise<void> {
   const { place, table, env, ledger } = context;
   const [tree, view] = await Promise.all([readTree(place.worktree, table, env), ledger.read()]);
-  const opener = gateOpener(stepOf(context, view, whichTask(context, view, { flag, isCheck: true }).task), tree?.id);
+  const opener = gateOpener(stepOf(context, view, whichTask(context, view, { flag, isCheck: true })), tree?.id);
   print(
     opener
       ? `The gate is open: ${opener}.`

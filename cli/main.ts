@@ -40,8 +40,8 @@ const setup = (name: string, description: string) =>
     .option('-y, --yes', 'do not ask')
     .option('--dry-run', 'show the change and write nothing');
 
-command('demo', 'watch one task go up the ladder and down again, in a scratch folder').action(async () =>
-  (await import('./demo.ts')).demo(),
+command('demo', 'watch sub-agents and then a main agent get stuck, climb and come down, in a scratch folder').action(
+  async () => (await import('./demo.ts')).demo(),
 );
 
 setup('install', "add Rungs' hooks to Claude Code and Codex")
@@ -71,6 +71,11 @@ command('log', "this repository's receipts, and what each counted for")
   .option('--since <time>', 'only from 12h or 7d ago, or from a date', parse.since)
   .option('-n, --last <count>', 'only the last few', parse.whole)
   .option('-f, --follow', 'go on printing receipts as they come')
+  .addOption(
+    new Option('--history', "from the clients' own transcripts, for every project; needs no install").conflicts(
+      'follow',
+    ),
+  )
   .option('--json', 'one JSON object a line')
   .addOption(new Option('--csv', 'for a spreadsheet').conflicts('json'))
   .action(async (options) => (await import('./log.ts')).log(options));

@@ -1,7 +1,8 @@
 import { Refusal } from '../base/errors.ts';
 import { guard } from '../guard/guard.ts';
-import { moveLine } from '../ladder/gate/messages.ts';
-import { clientsFor, openJob, stepNow } from '../solve/job.ts';
+import { moveLine } from '../ladder/gate/news.ts';
+import { awaitsReview } from '../ladder/position.ts';
+import { clientsFor, openLauncher, stepNow } from '../solve/launcher.ts';
 import { writerPrompt } from '../solve/prompts.ts';
 import { failingTests } from '../solve/rescue.ts';
 import { write } from '../solve/write.ts';
@@ -16,26 +17,26 @@ export async function rescueCommand(
   goal: string | undefined,
   options: { client?: ClientName; task?: string; timeout?: number },
 ): Promise<void> {
-  const job = await openJob(await here(), options, note, true);
-  const step = await stepNow(job);
-  const { task } = step;
-  const tests = failingTests(job, step);
-  const reviewed = task.ladder.stall || task.ladder.open.some(({ test }) => !test);
+  const launcher = await openLauncher(await here(), options, note, true);
+  const step = await stepNow(launcher);
+  const { task, job } = step;
+  const tests = failingTests(launcher, step);
+  const reviewed = awaitsReview(job.position);
   if (!goal?.trim() && tests.length === 0 && !reviewed) {
     throw new Refusal(
-      `Task ${task.key} has no failing check to rescue. Give a goal, or run the tests through \`${job.rungs} guard\` first.`,
+      `Task ${task.key} has no failing check to rescue. Give a goal, or run the tests through \`${launcher.rungs} guard\` first.`,
     );
   }
 
   const reports = tests.flatMap(({ name, report }) => (report ? `What ${name} reported (verified):\n${report}` : []));
   const prompt = writerPrompt(
-    job.table,
-    task,
+    launcher.table,
+    job,
     [goal?.trim() || 'Make the failing checks pass.', ...reports].join('\n\n'),
     'debug',
     [],
   );
-  const written = await write(job, clientsFor(job, options.client, task.claims.at(-1)?.client)[0], prompt);
+  const written = await write(launcher, clientsFor(launcher, options.client, job.author?.client)[0], prompt);
   if ('effect' in written && written.effect.move) note(moveLine(task.key, written.effect.move));
   if (written.halt || !('said' in written) || written.failed) {
     note(written.why ?? `The writer ended in an error: ${'said' in written && written.said}`);
@@ -47,21 +48,25 @@ export async function rescueCommand(
   const codes: number[] = [];
   for (const { name, run } of tests) {
     if (!run) note(`${name} cannot be run again from here. Run it yourself: its next run judges this attempt.`);
-    const there = run && { ...job, place: { ...job.place, cwd: run.cwd }, env: { ...job.env, ...run.env } };
+    const there = run && {
+      ...launcher,
+      place: { ...launcher.place, cwd: run.cwd },
+      env: { ...launcher.env, ...run.env },
+    };
     const guarded =
       there &&
       (await guard(there, {
         argv: run.argv,
-        ref: job.ref,
+        ref: launcher.ref,
         reuse: 'green',
         reason: 'a rescue',
-        timeoutMs: job.timeoutMs,
+        timeoutMs: launcher.timeoutMs,
       }));
     if (guarded) tell(guarded);
     codes.push(guarded?.final.result ? Math.min(1, exitCodeOf(guarded)) : EXIT_CODES.broken);
     if (guarded?.final.reason === 'SIGNAL') throw new Refusal('Interrupted.');
   }
-  if (reviewed && !codes.includes(1)) codes.push(await reviewChange(job, { goal }));
+  if (reviewed && !codes.includes(1)) codes.push(await reviewChange(launcher, { goal }));
   if (codes.length === 0) note('No check was failing, so none was run.');
   process.exitCode = codes.includes(1) ? 1 : Math.max(0, ...codes);
 }

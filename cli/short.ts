@@ -9,7 +9,7 @@ async function line(): Promise<string> {
   const context = await openContext(process.cwd(), process.env);
   const view = await context.ledger.read();
   return (
-    shortLine(statusOf(stepOf(context, view, whichTask(context, view).task))) +
+    shortLine(statusOf(stepOf(context, view, whichTask(context, view)))) +
     (context.errors.length > 0 ? ' · bad table' : '')
   );
 }

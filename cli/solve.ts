@@ -4,7 +4,7 @@ import { plural } from '../base/text.ts';
 import { tagsIn } from '../ladder/gate/tags.ts';
 import { openRepository, type Repository } from '../solve/git.ts';
 import { destinationOf, filesOf, openPullRequest, type PullRequest, readIssue } from '../solve/github.ts';
-import { type Job, openJob } from '../solve/job.ts';
+import { type Launcher, openLauncher } from '../solve/launcher.ts';
 import { describePlan, makePlan, type Wishes } from '../solve/plan.ts';
 import { type Report, solve } from '../solve/solve.ts';
 import { here } from './here.ts';
@@ -33,26 +33,30 @@ export async function solveCommand(given: string | undefined, options: Options):
       '--deliver shows the pull request and asks, and there is no terminal here. Add --yes to open it unasked.',
     );
   }
-  const job = await openJob(
+  const launcher = await openLauncher(
     await here(),
     { ...options, task: options.task || process.env.RUNGS_TASK || tagsIn(goal).task },
     note,
   );
-  const repository = openRepository(job);
-  const destination = deliver ? destinationOf(job, repository) : undefined;
-  const issue = options.issue ? readIssue(job, options.issue) : undefined;
-  const plan = await makePlan(job, goal, issue, options);
+  const repository = openRepository(launcher);
+  const destination = deliver ? destinationOf(launcher, repository) : undefined;
+  const issue = options.issue ? readIssue(launcher, options.issue) : undefined;
+  const plan = await makePlan(launcher, goal, issue, options);
 
   const isolate = options.isolate === 'worktree';
   const outline = {
-    ...(await describePlan(job, plan)),
+    ...(await describePlan(launcher, plan)),
     where: isolate ? 'in a throwaway worktree' : 'in place',
     ...(destination && { delivery: `a pull request through ${destination.remote}` }),
   };
   if (dryRun) return json ? printJson(outline, 2) : print(columns(Object.entries(outline)));
   note(`the plan\n${columns(Object.entries(outline).map(([key, value]) => [`  ${key}`, value]))}`);
 
-  const report = await solve(job, plan, { title: goal || (issue?.title ?? ''), isolate, commit: Boolean(deliver) });
+  const report = await solve(launcher, plan, {
+    title: goal || (issue?.title ?? ''),
+    isolate,
+    commit: Boolean(deliver),
+  });
   process.exitCode = EXIT_CODES[report.outcome];
   let pull_request: string | undefined;
   try {
@@ -64,7 +68,7 @@ export async function solveCommand(given: string | undefined, options: Options):
       .filter(Boolean)
       .join('\n\n');
     if (destination && repository && branch)
-      pull_request = await offer(job, repository, { ...destination, branch, title, body }, yes);
+      pull_request = await offer(launcher, repository, { ...destination, branch, title, body }, yes);
     else if (destination && report.outcome === 'passed')
       note('The run changed nothing, so there is nothing to deliver.');
   } finally {
@@ -73,12 +77,17 @@ export async function solveCommand(given: string | undefined, options: Options):
   }
 }
 
-async function offer(job: Job, repository: Repository, request: PullRequest, yes = false): Promise<string | undefined> {
+async function offer(
+  launcher: Launcher,
+  repository: Repository,
+  request: PullRequest,
+  yes = false,
+): Promise<string | undefined> {
   const { branch, title, remote, base } = request;
   note(
     `the pull request\n  branch  ${branch}, to ${remote}${base ? `, against ${base}` : ''}\n  title   ${title}\n  files   ${filesOf(repository, request).join('\n          ')}`,
   );
-  if (yes || (await confirm('Push the branch and open it?'))) return openPullRequest(job, repository, request);
+  if (yes || (await confirm('Push the branch and open it?'))) return openPullRequest(launcher, repository, request);
   note(`Nothing was pushed. The work is on ${branch}.`);
   return undefined;
 }

@@ -1,7 +1,7 @@
 import { dollars } from '../base/money.ts';
 import { plural } from '../base/text.ts';
 import { ago } from '../base/time.ts';
-import { showFinding } from '../ladder/findings.ts';
+import { showFinding, showFindings } from '../ladder/findings.ts';
 import { approveCommand, spendLine } from '../ladder/gate/messages.ts';
 import type { Step } from '../ladder/state.ts';
 import { stepOf, whichTask } from '../ledger/context.ts';
@@ -19,7 +19,7 @@ export async function status(
   options: { json?: boolean; short?: boolean; all?: boolean; task?: string },
 ): Promise<void> {
   const { context, view } = await look();
-  const at = (key: string) => stepOf(context, view, key);
+  const at = (key: string) => stepOf(context, view, { task: key });
   if (options.all) {
     const tasks = [...view.state.tasks.values()].sort((a, b) => b.lastAt - a.lastAt);
     const all = tasks.map(({ key, lastAt }) => ({
@@ -53,12 +53,12 @@ const listed = (it: Status & { last_receipt: string }, now: number) => [
 ];
 
 function glance(step: Step, now: Status, rungs: string): string[][] {
-  const { table, task, state } = step;
+  const { table, task, job, state } = step;
   const rail = table.rungs.map(({ name, review_only, needs_grant }) => {
     const label = `${review_only ? `(${name})` : name}${needs_grant ? '*' : ''}`;
     return name === now.rung ? paint('here', `[${label}]`) : paint('faint', label);
   });
-  const models = CLIENTS.map((client) => showChoice(modelOn(table, client, 'write', task.ladder.rung))).join(' or ');
+  const models = CLIENTS.map((client) => showChoice(modelOn(table, client, 'write', job.position.rung))).join(' or ');
   const findings = now.open_findings.map(
     (it) => paint('bad', showFinding(it)) + paint('', it.summary ? `: ${it.summary}` : ''),
   );
@@ -95,6 +95,16 @@ function glance(step: Step, now: Status, rungs: string): string[][] {
     ],
     ...open.map((text, index) => [index === 0 ? 'open' : '', text]),
     ['next', paint('', now.next_failure)],
+    ...(now.offered_rung
+      ? [['offer', paint('person', `${now.offered_rung} needs your approval: ${approveCommand(rungs, now.task)}`)]]
+      : []),
+    ...now.other_jobs.map(({ rung, open_findings }, index) => [
+      index === 0 ? 'also' : '',
+      paint(
+        '',
+        `another job is on ${rung}${open_findings.length > 0 ? `, with ${showFindings(open_findings)} open` : ''}`,
+      ),
+    ]),
     ['spend', spendLine(step)],
     ['limits', limits.join(', ') || 'none'],
     ['live', paint('', live.join(', ') || 'no agents')],

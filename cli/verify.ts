@@ -1,6 +1,6 @@
 import { clip } from '../base/text.ts';
 import { loadCriteria, type Verified, verify } from '../guard/verify.ts';
-import { moveLine } from '../ladder/gate/messages.ts';
+import { moveLine } from '../ladder/gate/news.ts';
 import { here } from './here.ts';
 import { columns, note, print, printJson } from './output.ts';
 

@@ -61,17 +61,17 @@ export type Event = Common &
         target?: string;
         passages(table: Table): Promise<Passage[]>;
       }
-    /** The client has answered a spawn: with the agent, or with an error. */
-    | { kind: 'spawned'; call: string; child?: string; failed?: boolean }
+    /** The client has answered a spawn: with the agent, which may have `ended` by now, or with an error. */
+    | { kind: 'spawned'; call: string; child?: string; failed?: boolean; ended?: boolean }
     | { kind: 'start'; agent: string; type?: string }
     | { kind: 'stop'; agent: string; failed?: boolean; said: string; ran: Choice; turn?: string }
     /** A reviewer has given its verdict through a tool. */
     | { kind: 'verdict'; verdict: unknown }
     | { kind: 'shell'; call: string; command: string }
     /** With no `end`, the command is still running. */
-    | { kind: 'ran'; call: string; command: string; end?: CommandEnd }
-    /** The parent hears of work that it left running: commands that have ended, agents that were stopped. */
-    | { kind: 'heard'; commands: { call: string; end: CommandEnd }[]; stopped: string[] }
+    | { kind: 'ran'; call: string; command: string; end?: CommandEnd; acting: Choice }
+    /** The parent hears of work that it left running: commands that have ended, agents that were stopped or have ended. */
+    | { kind: 'heard'; commands: { call: string; end: CommandEnd }[]; stopped: string[]; ended?: string[] }
     | { kind: 'session-start' }
     /** A turn or the session is over. If `idle`, none of its agents is still at work. */
     | { kind: 'rest'; idle: boolean }
@@ -92,7 +92,7 @@ export interface Reply {
   /** For the person. */
   message?: string;
   /** Work that a resident process may do after it has answered. */
-  rest?: () => Promise<unknown>;
+  later?: () => Promise<unknown>;
 }
 
 /** What an agent's own definition says. It has no `model` if it inherits one, and no `tools` if it has them all. */
@@ -110,7 +110,8 @@ export interface Client {
   name: ClientName;
   /** Variables that show that a command was started by this client. */
   markers: string[];
-  /** The variable that names the sub-agent whose shell this is. */
+  /** The variables that name the session, and the sub-agent, whose shell this is. */
+  sessionVariable: string;
   agentVariable?: string;
   /** The variable that shows a sandbox in which socket calls are forbidden. */
   socketlessVariable?: string;
@@ -124,6 +125,7 @@ export interface Client {
   resolve(spawn: EventOf<'spawn'>, table: Table, env: Env): Promise<Resolved>;
   transcripts: Transcripts;
   headless(): Promise<Headless>;
+  work(transcript: string, agent: string): Promise<Work | undefined>;
   past(): Promise<PastAgents>;
 }
 
@@ -171,8 +173,16 @@ export interface Transcripts {
   usage(transcript: string, agent: { agent: string; type?: string; from?: number }): Usage[] | undefined;
 }
 
-export interface Answer extends Omit<Reply, 'rest'> {
+export interface Answer extends Omit<Reply, 'later'> {
   /** In answer to a greeting: what makes the command hooks stand back, and the programs whose lines concern Rungs. */
   mark?: string;
   programs?: string[];
+}
+
+export interface Work {
+  edited: string[];
+  /** Also those that have begun and not ended. */
+  commands: { line: string; cwd: string }[];
+  /** Its last words on disk. */
+  said?: string;
 }

@@ -12,9 +12,11 @@ export const markerIn = (env: Env): string | undefined =>
     .flatMap(({ markers }) => markers)
     .find((name) => env[name]);
 
-/** The sub-agent whose shell this is, where its client says. */
-export const agentIn = (env: Env): string | undefined =>
-  env.RUNGS_LAUNCH ||
-  Object.values(clients)
-    .map(({ agentVariable }) => agentVariable && env[agentVariable])
-    .find(Boolean);
+/** The session and the sub-agent whose shell this is, as far as its client says. */
+export function actorIn(env: Env): { session?: string; agent?: string } {
+  const read = (key: 'sessionVariable' | 'agentVariable') =>
+    Object.values(clients)
+      .map((client) => env[client[key] ?? ''])
+      .find(Boolean);
+  return { session: read('sessionVariable'), agent: read('agentVariable') };
+}

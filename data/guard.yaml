@@ -1,10 +1,3 @@
-# A writer that changes only these files makes no claim: a red test may be its whole purpose.
-test_files:
-  - "**/{test,tests,__tests__,spec,testdata,__snapshots__}/**"
-  - "**/*.{test,spec}.*"
-  - "**/*_{test,spec}.*"
-  - "**/{test_*.py,conftest.py,tests.py,test.js,test.mjs,test.cjs,test.ts}"
-
 guard:
   identical_hours: 12 # for how long a run makes an identical one pointless
   repeats: 1 # how often --repeat may run it again all the same

@@ -168,3 +168,10 @@ checks:
     filters: -R|--tests-regex= -E|--exclude-regex= -L= -LE= -I= --preset= --rerun-failed
     values: -C --build-config --output-junit --repeat
     inert: -h -N --show-only
+
+# A command line that selects a test, its file or its package shows that someone is at work on it. These are regular
+# expressions: for a filter that picks tests by name, for one that picks a package, and for a folder that picks neither.
+selects:
+  names: ^(-[tkgfeR]|-run|-filter|-Dtest|--test-name-pattern|--filter|--tests)=
+  packages: ^(-[pw]|-pl|--filter|workspace|--testPath\w*|--test)=
+  plain_folders: ^(tests?|__tests__|specs?|src|lib|unit|integration|e2e|internal|pkg|packages|apps?)$

@@ -1,16 +1,18 @@
 // Takes the decision to run and writes its receipt in one locked step, so that of many identical runs one starts.
-import { agentIn } from '../clients/index.ts';
+
+import { actorIn } from '../clients/index.ts';
 import { askThePerson, grantFacts } from '../ladder/gate/messages.ts';
 import { rungFor } from '../ladder/limits.ts';
 import type { Draft } from '../ladder/receipt.ts';
 import { type Admission, admit, type Candidate, resultLine } from '../ladder/reruns.ts';
+import type { Whose } from '../ladder/seats.ts';
 import type { Effect, Run, Step } from '../ladder/state.ts';
-import type { TaskRef } from '../ladder/task.ts';
+import { agentOf } from '../ladder/state.ts';
 import { type Context, stepOf, whichTask } from '../ledger/context.ts';
 import { BEAT_MS, lastBeat, reconcile, thisProcess } from '../ledger/liveness.ts';
 
 export type Facts = Omit<Draft<'run'>, 'kind' | 'task' | 'id' | 'repeat'>;
-export type Terms = Pick<Candidate, 'repeat' | 'reason' | 'reuse'> & { task?: string; ref?: TaskRef; budget?: number };
+export type Terms = Pick<Candidate, 'repeat' | 'reason' | 'reuse'> & { task?: string; ref?: Whose; budget?: number };
 
 export interface Guarded {
   final: Draft<'check'>;
@@ -26,9 +28,9 @@ export async function enter(context: Context, id: string, facts: Facts, terms: T
   for (;;) {
     const outcome = await ledger.update((change): Draft<'run'> | Guarded | undefined => {
       reconcile(change);
-      const ref = terms.ref ?? whichTask(context, change, { flag: terms.task, agent: agentIn(env), isCheck: true });
-      const step = stepOf(context, change, ref.task);
-      const rung = facts.test ? undefined : table.rungs[rungFor(table, step.task, 'review')];
+      const ref = terms.ref ?? whichTask(context, change, { flag: terms.task, ...actorIn(env), isCheck: true });
+      const step = stepOf(context, change, ref);
+      const rung = facts.test ? undefined : table.rungs[rungFor(step, 'review')];
       const reserve_usd = rung && (terms.budget ?? rung.review_usd);
       const admission = admit(step, { ...facts, ...terms, reserve_usd });
       if (admission.kind === 'run') {
@@ -38,6 +40,7 @@ export async function enter(context: Context, id: string, facts: Facts, terms: T
           kind: 'run',
           ...ref,
           ...facts,
+          agent: terms.ref ? undefined : agentOf(change.state.repo, actorIn(env).agent)?.agent,
           rung: rung?.name,
           reserve_usd,
           owner: thisProcess(),

@@ -4,7 +4,7 @@ import { Refusal } from '../base/errors.ts';
 import { parseJson } from '../base/json.ts';
 import { CLASS_NAMES, type Class, DEFAULT_CLASS, namedClass } from '../ladder/classify.ts';
 import { checkName, showFindings } from '../ladder/findings.ts';
-import type { Task } from '../ladder/state.ts';
+import type { Job } from '../ladder/job.ts';
 import type { Context } from '../ledger/context.ts';
 import { uniqueId } from '../ledger/lines.ts';
 import { openLog } from '../ledger/logs.ts';
@@ -12,10 +12,10 @@ import { runProcess } from './process/run.ts';
 
 const abstain = z.strictObject({ abstain: z.string() });
 
-export async function chooseClass(context: Context, goal: string, task: Task): Promise<Class> {
+export async function chooseClass(context: Context, goal: string, { position }: Job): Promise<Class> {
   const { classes, kinds } = context.table;
   const menu = CLASS_NAMES.map((id) => ({ id, description: { ...classes, ...kinds }[id].about }));
-  const history = task.ladder.failures.map(({ rung, test, findings }) => ({
+  const history = position.failures.map(({ rung, test, findings }) => ({
     rung,
     check: checkName(test),
     findings: showFindings(findings),

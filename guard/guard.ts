@@ -1,4 +1,5 @@
 // One guarded run: a start receipt, the command, a final receipt.
+
 import { rmSync } from 'node:fs';
 import { constants } from 'node:os';
 import { basename, relative, resolve } from 'pathe';
@@ -7,6 +8,7 @@ import { literally } from '../base/patterns.ts';
 import { some } from '../base/text.ts';
 import { testOutcome } from '../checks/outcome.ts';
 import type { Outcome } from '../checks/verdict.ts';
+import { signsOf } from '../ladder/mentions.ts';
 import type { Draft } from '../ladder/receipt.ts';
 import type { Context } from '../ledger/context.ts';
 import { uniqueId } from '../ledger/lines.ts';
@@ -17,6 +19,7 @@ import { enter, type Facts, type Guarded, type Terms } from './admission.ts';
 import { type Ending, type Launch, runProcess } from './process/run.ts';
 import { withSandboxRepair } from './sandbox.ts';
 import { checkOf, identityOf } from './subject.ts';
+import { editedFiles } from './tree/edits.ts';
 import { changedFiles, readTree, type Tree } from './tree/fingerprint.ts';
 
 export interface Request
@@ -52,7 +55,7 @@ export async function guard(context: Context, request: Request): Promise<Guarded
 
   // Git works on the tree while the rest is prepared.
   const pending = fingerprint();
-  const { test, trust, full } = checkOf(context, argv);
+  const { test, trust, full, aimed } = checkOf(context, argv);
   const newReport = junit && (await import('./junit-file.ts')).watchJunit(junit);
   const id = uniqueId();
   const log = openLog(ledger.logFolder(), id, table);
@@ -118,14 +121,18 @@ export async function guard(context: Context, request: Request): Promise<Guarded
     const { report, message, ...outcome } =
       tree && after && reading.result ? unlessChanged(reading, tree, await after) : reading;
     if (report !== undefined) saveNote(log.path, { command: argv, cwd: place.cwd, report }, table);
+    const edited = outcome.result === 'red' && tree ? await editedFiles(place.worktree, table, env) : [];
     const final: Draft<'check'> = {
       id: hash('check', id),
       kind: 'check',
       run: id,
       task: start.task,
+      session: start.session,
+      agent: start.agent,
       rung: start.rung,
       ...facts,
       ...outcome,
+      ...(outcome.result === 'red' && signsOf(outcome.findings ?? [], { aimed, edited }, table)),
     };
     return { final, message, effect: await ledger.update(({ add }) => add(final)) };
   } finally {

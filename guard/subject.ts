@@ -16,10 +16,11 @@ export function checkOf(context: Context, argv: string[]) {
   const commands = commandOf(argv, table);
   const full = commands.some((command) => isListed(context, table.guard.full, command));
   const [only, ...more] = recognise(context, commands);
-  if (only && more.length === 0) return { full, test: only.check, trust: { ...only.trust, nonzero: true } };
+  if (only && more.length === 0)
+    return { full, test: only.check, aimed: only.aimed, trust: { ...only.trust, nonzero: true } };
   const folder = relative(place.worktree, place.cwd) || '.';
   const test = wholeCommand(basename(argv[0] ?? ''), folder, argv);
-  return { full, test, trust: { zero: true, nonzero: true } };
+  return { full, test, aimed: false, trust: { zero: true, nonzero: true } };
 }
 
 /** `reading` is whatever else changes how the output is read. */

@@ -2,9 +2,9 @@
 import { statSync } from 'node:fs';
 import { hash } from '../base/hash.ts';
 import { clients } from '../clients/index.ts';
-import { agentOf } from '../ladder/agents.ts';
 import { beyond } from '../ladder/spend.ts';
 import type { Agent } from '../ladder/state.ts';
+import { agentOf } from '../ladder/state.ts';
 import type { Context } from '../ledger/context.ts';
 import { charges } from '../ledger/prices.ts';
 

@@ -1,14 +1,14 @@
-// A writer's spawn may set its task's class, and with it the starting rung.
+// A writer's class: from its tag, from the words of its description, or from `escalate_cmd`.
 
 import { messageOf } from '../base/errors.ts';
 import type { EventOf } from '../clients/client.ts';
-import { CLASS_NAMES, type Class, classify, DEFAULT_CLASS, namedClass } from '../ladder/classify.ts';
+import { CLASS_NAMES, type Class, classify, namedClass } from '../ladder/classify.ts';
 import { stepOf, whichTask } from '../ledger/context.ts';
 import type { Hook } from './hook.ts';
 
 export async function classOfSpawn(
   hook: Hook,
-  { tags, description, agent }: EventOf<'spawn'>,
+  { tags, description, session, agent }: EventOf<'spawn'>,
 ): Promise<{ found?: Class; problem?: string }> {
   if (tags.class) {
     const found = namedClass(tags.class, 'tag');
@@ -22,11 +22,10 @@ export async function classOfSpawn(
   if (guess || hook.table.escalate_cmd.length === 0) return { found: guess };
 
   const view = await hook.ledger.read();
-  const { task } = stepOf(hook, view, whichTask(hook, view, { tag: tags.task, agent }).task);
+  const { task, job } = stepOf(hook, view, whichTask(hook, view, { tag: tags.task, session, agent, isSpawn: true }));
   if (task.class) return {};
-  // Whatever comes of it is recorded, so that a task is asked about once.
-  return (await import('../guard/escalate.ts')).chooseClass(hook, description, task).then(
+  return (await import('../guard/escalate.ts')).chooseClass(hook, description, job).then(
     (found) => ({ found }),
-    (error) => ({ found: DEFAULT_CLASS, problem: `Rungs: ${messageOf(error)}` }),
+    (error) => ({ problem: `Rungs: ${messageOf(error)}` }),
   );
 }

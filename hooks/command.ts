@@ -1,46 +1,17 @@
-// Before and after a plain test command: the receipts that need no ceremony.
+// Before a shell line: what it may launch, and the start of its test run.
 
-import { hash } from '../base/hash.ts';
-import { testOutcome } from '../checks/outcome.ts';
 import { isListed, recognise } from '../checks/recognise.ts';
 import { commandsIn } from '../checks/shell/commands.ts';
-import type { CommandEnd, EventOf, Reply } from '../clients/client.ts';
+import type { EventOf, Reply } from '../clients/client.ts';
 import { lastResult, resultLine } from '../ladder/reruns.ts';
-import type { Run } from '../ladder/state.ts';
 import { stepOf, whichTask } from '../ledger/context.ts';
-import { saveLog } from '../ledger/logs.ts';
-import { type Note, readNote, saveNote } from '../ledger/notes.ts';
-import { type Hook, joined, sessionOf, treeOf } from './hook.ts';
+import { type Hook, joined, sessionOf } from './hook.ts';
 import { gateCommands } from './launch.ts';
-import { news } from './news.ts';
+import { MAX_LINE, plainChecks } from './plain-checks.ts';
 import { sweep } from './sweep.ts';
 
-type CommandEvent = EventOf<'shell' | 'ran'>;
+export { finishLate, onRan } from './ran.ts';
 
-/** The test runs in a line, each with the facts that its start and final receipts share. */
-function plainChecks(hook: Hook, event: CommandEvent, commands = commandsIn(event.command, hook.table)) {
-  // The guard writes its own receipts, and a command sent off with `&` never reports its end.
-  const found = recognise(hook, commands).filter((it) => !it.guarded && !it.background);
-  const full =
-    (found.length > 0 && commands.some((command) => isListed(hook, hook.table.guard.full, command))) || undefined;
-  return found.map(({ check, program, trust }, at) => ({
-    id: hash('run', event.session, event.call, at),
-    // Several runs share one output and one exit status, so only a zero can say anything about each.
-    trust: { zero: trust.zero, nonzero: trust.nonzero && found.length === 1 },
-    shared: found.length > 1,
-    facts: {
-      worktree: hook.place.worktree,
-      source: 'hook',
-      program,
-      hash: hash(event.command),
-      test: check,
-      full,
-      agent: event.agent,
-    } as const,
-  }));
-}
-
-const MAX_LINE = 1 << 20;
 const TOO_LONG = { message: 'Rungs: this command is longer than 1 MB, so it was neither checked nor recorded.' };
 
 export async function onShell(hook: Hook, event: EventOf<'shell'>): Promise<Reply> {
@@ -64,73 +35,29 @@ export async function onShell(hook: Hook, event: EventOf<'shell'>): Promise<Repl
     objection && `Rungs (warn mode): enforce would have denied a command ${objection}`,
   );
 
-  const [check] = plainChecks(hook, event, commands);
+  const [check] = plainChecks(hook, event, commands, hook.place.cwd);
   if (!check || check.shared || hook.env.RUNGS_LAUNCH) return { message };
-  const tree = await treeOf(hook);
+  const { id, trust, aimed, facts, place } = check;
+  const { session, agent, call } = event;
+  const tree = (await hook.machine.tree(place.worktree))?.id;
   return hook.ledger.update((change) => {
     sweep(table, change);
-    const { id, trust, facts } = check;
-    const ref = whichTask(hook, change, { agent: event.agent, isCheck: true });
-    const earlier = tree && lastResult(stepOf(hook, change, ref.task), { ...facts, tree: tree.id });
+    const whose = whichTask(hook, change, { ...place, session, agent, isCheck: true });
+    const run = { ...whose, ...facts, worktree: place.worktree, tree };
+    const earlier = tree ? lastResult(stepOf(hook, change, whose), run) : undefined;
     change.add({
       id,
       kind: 'run',
-      ...ref,
-      ...facts,
-      tree: tree?.id,
-      watch: { ...sessionOf(hook, event), call: event.call, trust },
+      ...run,
+      watch: { ...sessionOf(hook, event), call, cwd: hook.place.cwd, trust, aimed },
     });
+    // To check what another agent has reported is no rerun.
+    const isRerun = earlier && earlier.by === (agent ?? session);
     return {
       message,
-      context: earlier && `Rungs: these tests have already run on this very tree. ${resultLine(earlier, change.now)}`,
+      context: isRerun
+        ? `Rungs: you have already run these tests on this very code. ${resultLine(earlier, change.now)}`
+        : undefined,
     };
   });
-}
-
-export async function onRan(hook: Hook, event: EventOf<'ran'>): Promise<Reply> {
-  const { table, ledger } = hook;
-  const { end, command, cwd } = event;
-  if (command.length > MAX_LINE) return {};
-  const checks = plainChecks(hook, event);
-  if (!end) {
-    for (const { id } of checks) saveNote(saveLog(ledger.logFolder(), id, '', table), { command, cwd }, table);
-    return {};
-  }
-  const tree = checks.length > 0 ? await treeOf(hook) : undefined;
-  const finals = checks.map(({ id, trust, shared, facts }) => ({
-    ...facts,
-    ...record(
-      hook,
-      id,
-      { ...end, trust, test: facts.test, worktree: facts.worktree, output: shared ? '' : end.output },
-      { command, cwd },
-    ),
-    tree: tree?.id,
-  }));
-  // A guarded run has written its receipts by now, and the parent may have news.
-  return ledger.update((change) => {
-    sweep(table, change);
-    const task = whichTask(hook, change, { agent: event.agent, isCheck: true });
-    for (const final of finals) change.add({ ...task, ...final });
-    return news(hook, change, event, task.task);
-  });
-}
-
-/** A run that went on in the background counts only if the tree stood still meanwhile. */
-export async function finishLate(hook: Hook, run: Run, end: CommandEnd): Promise<void> {
-  const { task, worktree, source, program, hash: command, test, full, agent, tree, watch } = run;
-  if (!watch) return;
-  const now = await treeOf(hook, worktree);
-  const final = record(hook, run.id, { ...end, worktree, test, trust: watch.trust }, {});
-  const changed = final.result && now?.id !== tree && { result: undefined, reason: 'INPUT_CHANGED' };
-  await hook.ledger.update(({ add }) =>
-    add({ task, worktree, source, program, hash: command, test, full, agent, tree, ...final, ...changed }),
-  );
-}
-
-function record({ ledger, table }: Hook, run: string, ended: Parameters<typeof testOutcome>[0], note: Note) {
-  const { report, ...outcome } = testOutcome({ ...ended, output: ended.output.slice(-table.logs.max_mb * 2 ** 20) });
-  const log = saveLog(ledger.logFolder(), run, ended.output, table);
-  if (outcome.result === 'red') saveNote(log, { ...readNote(log), ...note, report }, table);
-  return { id: hash('check', run), kind: 'check', run, log, ...outcome } as const;
 }

@@ -2,11 +2,11 @@
 
 import { hash } from '../base/hash.ts';
 import type { Common, Reply } from '../clients/client.ts';
-import { agentOf } from '../ladder/agents.ts';
 import { decide } from '../ladder/gate/decide.ts';
 import { toAgent, toPerson } from '../ladder/gate/messages.ts';
 import type { Spawn } from '../ladder/gate/spawn.ts';
-import type { TaskRef } from '../ladder/task.ts';
+import type { Whose } from '../ladder/seats.ts';
+import { agentOf } from '../ladder/state.ts';
 import { stepOf, tableNotices } from '../ledger/context.ts';
 import type { Change } from '../ledger/ledger.ts';
 import { type Hook, joined, sessionOf } from './hook.ts';
@@ -15,11 +15,12 @@ import { sweep } from './sweep.ts';
 
 export type Proposal = Omit<Spawn, 'depth'>;
 
-interface About extends TaskRef {
-  type?: string;
+interface About extends Whose {
   name?: string;
   resumes?: string;
   mentions?: string[];
+  main?: string;
+  formatted?: boolean;
 }
 
 export function gate(
@@ -39,7 +40,7 @@ export function gate(
   function weigh() {
     // A call that is delivered again must not compete with its own slot.
     const repo = { ...state.repo, slots: state.repo.slots.filter((slot) => slot.id !== id) };
-    const step = stepOf(hook, { ...change, state: { ...state, repo } }, about.task);
+    const step = stepOf(hook, { ...change, state: { ...state, repo } }, about);
     return { step, decision: decide(step, spawn) };
   }
 
@@ -54,7 +55,9 @@ export function gate(
     toPerson(step, spawn, decision, voice),
     ...tableNotices(hook).map((notice) => `Rungs: ${notice}`),
   );
-  const { client, door, depth, role, asked, implied, tags } = spawn;
+  const { client, door, depth, role, type, asked, implied, tags } = spawn;
+  const { why, lowered, ...decided } = decision;
+  const unbriefed = role !== 'review' && step.job.position.failures.length === 0 && !step.job.position.stall;
   change.add({
     id,
     kind: 'spawn',
@@ -66,12 +69,13 @@ export function gate(
       door,
       depth,
       role,
+      type,
       mode: table.mode,
       asked,
       implied,
       reason: tags.above ?? tags.below,
     },
-    ...decision,
+    ...decided,
   });
 
   const { action, runs } = decision;
@@ -81,7 +85,7 @@ export function gate(
   const told = news(hook, change, event, about.task);
   if (table.mode === 'warn') return { message: joined(told.message, message) };
   return {
-    unbriefed: role !== 'review' && step.task.ladder.failures.length === 0 && !step.task.ladder.stall,
+    unbriefed,
     rewrite: action === 'rewrite' ? runs : undefined,
     runs,
     context: joined(told.context, said),

@@ -3,11 +3,13 @@
 import type { Env } from '../base/home.ts';
 import { fields, string } from '../base/json.ts';
 import type { Client, Event, Reply } from '../clients/client.ts';
-import { openContext } from '../ledger/context.ts';
-import { onSpawned, onStart, onStop, onVerdict } from './agent.ts';
+import { type Context, openContext } from '../ledger/context.ts';
 import { failed, type Handlers, type Hook } from './hook.ts';
+import { type Machine, thisMachine } from './machine.ts';
 import { onHeard, onRest, onSessionStart } from './session.ts';
 import { onDoor, onResume, onSpawn } from './spawn.ts';
+import { onStart } from './start.ts';
+import { onSpawned, onStop, onVerdict } from './stop.ts';
 
 const handlers: Handlers<Reply> = {
   spawn: onSpawn,
@@ -24,6 +26,12 @@ const handlers: Handlers<Reply> = {
   rest: onRest,
 };
 
+/** The one way in, for a hook, for `rungs explain` and for an old transcript. */
+export function dispatch(context: Context, machine: Machine, client: Client, event: Event): Promise<Reply> {
+  const hook: Hook = { ...context, machine, client, voice: { ...client.voice(event), rungs: context.rungs } };
+  return (handlers[event.kind] as (hook: Hook, event: Event) => Promise<Reply>)(hook, event);
+}
+
 /** `moment` is the hook entry's own word for the event, in case the payload cannot be read. */
 export async function handle(client: Client, payload: unknown, env: Env, moment?: string): Promise<Reply> {
   let event: Event | undefined;
@@ -32,9 +40,7 @@ export async function handle(client: Client, payload: unknown, env: Env, moment?
     // A client that Rungs has launched is told all it needs, and its work is checked when it ends.
     if (!event || (env.RUNGS_LAUNCH && (event.kind === 'ran' || event.kind === 'session-start'))) return {};
     const context = await openContext(event.cwd, env);
-    const hook: Hook = { ...context, client, voice: { ...client.voice(event), rungs: context.rungs } };
-    const handler = handlers[event.kind] as (hook: Hook, event: Event) => Promise<Reply>;
-    return await handler(hook, event);
+    return await dispatch(context, thisMachine(context, client.name), client, event);
   } catch (error) {
     const kind =
       event?.kind ??

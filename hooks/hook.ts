@@ -3,11 +3,13 @@ import type { Client, Common, Event, Reply } from '../clients/client.ts';
 import type { Voice } from '../ladder/gate/messages.ts';
 import type { Context } from '../ledger/context.ts';
 import type { Mode } from '../table/names.ts';
+import type { Machine } from './machine.ts';
 
 /** What every handler is given. */
 export interface Hook extends Context {
   client: Client;
   voice: Voice;
+  machine: Machine;
 }
 
 /** The fields by which a later hook can find out what became of something that this one saw begin. */
@@ -19,12 +21,6 @@ export const sessionOf = ({ client }: Hook, { session, pid, transcript }: Common
 });
 
 export type Handlers<R> = { [K in Event['kind']]: (hook: Hook, event: Extract<Event, { kind: K }>) => Promise<R> };
-
-/** The tree's fingerprint. Git and hashing are loaded only by the hooks that need them. */
-export async function treeOf({ place, table, env }: Context, worktree = place.worktree) {
-  const { readTree } = await import('../guard/tree/fingerprint.ts');
-  return readTree(worktree, table, env);
-}
 
 export const joined = (...parts: (string | false | undefined)[]): string | undefined =>
   parts.filter(Boolean).join('\n') || undefined;

@@ -18,7 +18,7 @@ export async function gateCommands(hook: Hook, event: EventOf<'shell'>, commands
 }
 
 /** Denied in either mode. */
-export function personsOnly({ rungs }: Context, commands: Command[]): string | undefined {
+function personsOnly({ rungs }: Context, commands: Command[]): string | undefined {
   const name = commands.map(personsCommand).find(Boolean);
   return (
     name &&
@@ -26,7 +26,7 @@ export function personsOnly({ rungs }: Context, commands: Command[]): string | u
   );
 }
 
-export async function launchesIn({ place, env, table }: Context, line: string, commands: Command[]) {
+async function launchesIn({ place, env, table }: Context, line: string, commands: Command[]) {
   const all = commands.map(async (command) => {
     const client = Object.values(clients).find(({ name }) =>
       table.models[name].programs.includes(command.program ?? ''),

@@ -23,8 +23,8 @@ async function main(): Promise<void> {
       ? new Refusal(`The payload is larger than ${MAX_PAYLOAD_BYTES >> 20} MB.`)
       : parseJson(bytes.toString().trim());
   if (/^(spawn|resume|after|start|stop)$/.test(moment ?? '') && isServed(process.env)) return;
-  const { rest, ...answer } = await handle(client, payload, process.env, moment);
-  await rest?.().catch((error) => Object.assign(answer, failed(error)));
+  const { later, ...answer } = await handle(client, payload, process.env, moment);
+  await later?.().catch((error) => Object.assign(answer, failed(error)));
   const reply = JSON.stringify(client.write(payload, answer));
   if (reply === '{}') return;
   // Setting up process.stdout takes milliseconds, so it is kept for replies that one write may not carry.

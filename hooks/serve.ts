@@ -19,15 +19,15 @@ export async function serve(client: Client): Promise<void> {
   const lines = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
   for (let line = await lines.next(); !line.done; ) {
     const payload = fields(parseJson(line.value));
-    const { rest, ...reply } = payload.hook_event_name
+    const { later, ...reply } = payload.hook_event_name
       ? await handle(client, payload, env)
       : await greet(string(payload.cwd));
     process.stdout.write(`${JSON.stringify({ ...reply, message: joined(late, reply.message) })}\n`);
 
     const next = lines.next();
     // The client needs the processor now, to send the request that it was holding.
-    if (rest) await Promise.race([next, sleep(YIELD_MS)]);
-    late = await rest?.().then(
+    if (later) await Promise.race([next, sleep(YIELD_MS)]);
+    late = await later?.().then(
       () => undefined,
       (error) => failed(error).message,
     );

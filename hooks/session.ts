@@ -1,19 +1,20 @@
 // The parent's own moments: a session's start, word of background work, and the end of a turn.
 import type { CommandEnd, EventOf, Reply } from '../clients/client.ts';
 import { clients } from '../clients/index.ts';
-import { introduction } from '../ladder/gate/messages.ts';
+import { introduction } from '../ladder/gate/news.ts';
 import { damageNotice, stepOf, tableNotices, whichTask } from '../ledger/context.ts';
 import { closeRun } from '../ledger/liveness.ts';
-import { bill, billInFull } from './bill.ts';
+import { billInFull } from './bill.ts';
 import { type Hook, joined } from './hook.ts';
 import { news } from './news.ts';
 import { findAgent } from './spawn.ts';
+import { endUnreported } from './stop.ts';
 import { endAgent, isAbandoned, sweep } from './sweep.ts';
 
-export async function onSessionStart(hook: Hook): Promise<Reply> {
+export async function onSessionStart(hook: Hook, { session }: EventOf<'session-start'>): Promise<Reply> {
   (await import('../table/upkeep.ts')).keepUp(hook.home, hook.table);
   const view = await hook.ledger.read();
-  const step = stepOf(hook, view, whichTask(hook, view).task);
+  const step = stepOf(hook, view, whichTask(hook, view, { session, isSpawn: true }));
   return {
     context: hook.table.mode === 'enforce' ? introduction(step, hook.client.name, hook.voice) : undefined,
     message: joined(...[...tableNotices(hook), damageNotice(hook, view)].map((notice) => notice && `Rungs: ${notice}`)),
@@ -22,15 +23,16 @@ export async function onSessionStart(hook: Hook): Promise<Reply> {
 
 export async function onHeard(hook: Hook, event: EventOf<'heard'>): Promise<Reply> {
   await finishCommands(hook, event.session, event.commands);
+  if (event.ended?.length) await endUnreported(hook, event, event.ended);
   const reply = await hook.ledger.update((change) => {
     sweep(hook.table, change);
     for (const target of event.stopped) {
       const agent = findAgent(change.state.repo, event.session, target);
       if (agent?.state === 'live') endAgent(change, agent, 'lost');
     }
-    return news(hook, change, event, whichTask(hook, change, { isCheck: true }).task);
+    return news(hook, change, event, whichTask(hook, change, { session: event.session, isCheck: true }).task);
   });
-  await bill(hook);
+  await hook.machine.bill();
   return reply;
 }
 

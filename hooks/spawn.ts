@@ -1,59 +1,81 @@
 // Before a spawn: decide, and take the slot in the same locked step.
+
+import { fixesFormat } from '../checks/prose/format.ts';
 import type { EventOf, Passage, Reply } from '../clients/client.ts';
 import { classReceipt } from '../ladder/classes.ts';
-import { mentionsIn } from '../ladder/findings.ts';
+import { isChosen, namedClass } from '../ladder/classify.ts';
 import { roleOf } from '../ladder/gate/roles.ts';
+import { mentionsIn } from '../ladder/mentions.ts';
+import { isFromReview } from '../ladder/position.ts';
 import type { Agent, Repo } from '../ladder/state.ts';
 import { stepOf, whichTask } from '../ledger/context.ts';
+import { rungReached } from '../table/models.ts';
 import type { ClientName, Door } from '../table/names.ts';
-import { beginTurn } from './agent.ts';
 import { classOfSpawn } from './classes.ts';
 import { gate, type Proposal } from './gate.ts';
-import { type Hook, joined, treeOf } from './hook.ts';
+import { type Hook, joined } from './hook.ts';
+import { beginTurn, startingTree } from './start.ts';
 import { linkAgents } from './sweep.ts';
 
 export async function onSpawn(hook: Hook, event: EventOf<'spawn'>): Promise<Reply> {
   const { client, table, env, ledger } = hook;
-  const { asked, tags, canRewrite, canAsk, type, name, prompt } = event;
+  const { asked, tags, canRewrite, canAsk, type, name, prompt, parent, session, agent } = event;
   const { definition, ...resolved } = await client.resolve(event, table, env);
   const role = roleOf(table, { ...event, definition });
+  const { found, problem } = role === 'write' && !env.RUNGS_LAUNCH ? await classOfSpawn(hook, event) : {};
   const spawn: Proposal = {
-    ...resolved,
-    ...{ client: client.name, role, asked, tags, canRewrite, canAsk },
-    parentModel: event.parent.model,
+    ...{ ...resolved, client: client.name, role, type, asked, tags, canRewrite, canAsk },
+    parentModel: parent.model,
     door: 'agent',
     fork: event.fork,
+    defined: definition?.model !== undefined && !asked.model,
+    class: found,
   };
-  const { found, problem } = role === 'write' && !env.RUNGS_LAUNCH ? await classOfSpawn(hook, event) : {};
+  const formatted = (role === 'review' && fixesFormat(prompt, table)) || undefined;
+
   const reply = await ledger.update((change) => {
-    if (event.agent) linkAgents(change);
-    const ref = whichTask(hook, change, { tag: tags.task, agent: event.agent, isCheck: role === 'review' });
-    const receipt = found && classReceipt(stepOf(hook, change, ref.task), found);
-    if (receipt) change.add({ ...receipt, ...ref });
-    const mentions = mentionsIn(prompt, stepOf(hook, change, ref.task).task, table);
+    if (agent) linkAgents(change);
+    const whose = whichTask(hook, change, {
+      tag: tags.task,
+      session,
+      agent,
+      isSpawn: true,
+      isCheck: role === 'review',
+    });
+    const receipt = found && whose.named && isChosen(found) && classReceipt(stepOf(hook, change, whose), found);
+    if (receipt) change.add({ ...receipt, ...whose });
+    const mentions = role === 'read' ? [] : mentionsIn(prompt, redFindings(change.state.repo), table);
+    const main = agent ? undefined : rungReached(table, client.name, parent);
     return gate(hook, change, event, spawn, {
-      ...ref,
-      type,
+      ...whose,
       name,
+      main,
+      formatted,
       mentions: mentions.length > 0 ? mentions : undefined,
     });
   });
   return { ...reply, message: joined(problem, reply.message) };
 }
 
+const redFindings = ({ known, jobs }: Repo) => [
+  ...known.flatMap(({ red }) => red),
+  ...jobs.flatMap(({ position }) => position.findings.filter(isFromReview).map(({ id }) => ({ id }))),
+];
+
 /** A finished agent that is given more work keeps its model, and starts a new attempt. */
 export async function onResume(hook: Hook, event: EventOf<'resume'>): Promise<Reply> {
   const find = (repo: Repo) => findAgent(repo, event.session, event.target);
   const known = find((await hook.ledger.read()).state.repo);
   if (!known || known.state === 'live') return {};
-  const tree = known.role === 'write' ? await treeOf(hook, known.worktree) : undefined;
+  const tree = await startingTree(hook, known);
 
   return hook.ledger.update((change) => {
     const agent = find(change.state.repo) ?? known;
-    const { task, role, type, name, ran = agent.decided ?? {} } = agent;
+    const { task, session, worktree, role, type, name, ran = agent.decided ?? {} } = agent;
     const spawn: Proposal = {
       client: agent.client,
       role,
+      type,
       asked: {},
       implied: ran,
       tags: {},
@@ -61,8 +83,8 @@ export async function onResume(hook: Hook, event: EventOf<'resume'>): Promise<Re
       canRewrite: false,
       canAsk: event.canAsk,
     };
-    const reply = gate(hook, change, event, spawn, { task, type, name, resumes: agent.agent });
-    if (!reply.deny && !reply.ask) beginTurn(change, agent, tree && { id: tree.id, code: tree.code() });
+    const reply = gate(hook, change, event, spawn, { task, session, worktree, name, resumes: agent.agent });
+    if (!reply.deny && !reply.ask) beginTurn(change, agent, tree);
     return reply;
   });
 }
@@ -96,15 +118,25 @@ export async function gateAll(
       const role = resumed?.role ?? roleOf(hook.table, { type });
       const ref = whichTask(hook, change, {
         tag: tags.task,
+        session: event.session,
         agent: resumed?.agent ?? event.agent,
+        isSpawn: true,
         isCheck: role === 'review',
       });
       // Only a skill's agent can be followed from a dialog to its start.
-      const spawn = { ...passage, door, role, tags, canRewrite: false, canAsk: door === 'skill' };
+      const spawn = {
+        ...passage,
+        door,
+        role,
+        type,
+        tags,
+        class: namedClass(tags.class ?? '', 'tag'),
+        canRewrite: false,
+        canAsk: door === 'skill',
+      };
       const voiced = { ...hook, voice: { ...hook.voice, retry } };
       return gate(voiced, change, { ...event, call: at > 0 ? `${event.call}/${at}` : event.call }, spawn, {
         ...ref,
-        type,
         resumes: resumed?.agent,
       });
     });

@@ -1,70 +1,69 @@
 // The life of a spawn: a slot is taken with the decision, an agent starts in it, and its end frees it.
 
 import { keepLatest } from '../base/lists.ts';
-import { writerEnded, writerStarted } from './claims.ts';
-import { mention } from './findings.ts';
+import type { ClientName } from '../table/names.ts';
+import { agentEnded } from './claims.ts';
 import type { ReceiptOf } from './receipt.ts';
+import { sessionOf } from './seats.ts';
 import { addUp, spend, totalUsd } from './spend.ts';
-import type { Agent, Effect, Repo, Slot, Step } from './state.ts';
+import type { Agent, Effect, Repo, Slot, Step, Task } from './state.ts';
+import { agentOf } from './state.ts';
 
 const MAX_ENDED_AGENTS = 48;
 
-export const agentOf = (repo: Repo, id: string | undefined): Agent | undefined =>
-  repo.agents.find(({ agent }) => agent === id);
+const MAX_MENTIONS = 200;
+const MAX_SAID = 100;
 
-export function spawned({ state: { repo }, task }: Step, slot: ReceiptOf<'spawn'>): void {
+export function spawned(step: Step, receipt: ReceiptOf<'spawn'>): void {
+  const {
+    state: { repo },
+    task,
+    job,
+  } = step;
+  const { trace, asked, implied, mentions = [], runs, needs, ...slot } = receipt;
   const enforced = slot.mode === 'enforce';
-  if (slot.rule === 'foreign-provider' && !repo.foreign.includes(slot.client)) repo.foreign.push(slot.client);
-  if (slot.mentions) mention(task, slot.mentions);
-  if (enforced && slot.needs) task.waiting = slot.needs;
+  const once = saidOnce(receipt);
+  if (once) repo.said = keepLatest(repo.said, once, MAX_SAID, (it) => it === once);
+  if (slot.door !== 'launch') {
+    const session = heardFrom(repo, receipt);
+    if (slot.role === 'write') session.mentions = [...new Set([...session.mentions, ...mentions])].slice(-MAX_MENTIONS);
+    job.class = undefined;
+  }
+  if (enforced && needs) task.waiting = needs;
   if (enforced && slot.action === 'deny') return;
   const revived = slot.door === 'revive' && agentOf(repo, slot.resumes);
-  if (revived) revived.ran = slot.implied;
+  if (revived) revived.ran = implied;
   // Through these doors Rungs sees no agent start or end. A launched review is counted by its guarded run.
   if (['shell', 'workflow', 'revive'].includes(slot.door) || (slot.door === 'launch' && slot.role === 'review')) return;
-  if (slot.role === 'review') task.launches++;
-  const {
-    id,
-    at,
-    named,
-    client,
-    session,
-    pid,
-    transcript,
-    call,
-    role,
-    type,
-    name,
-    depth,
-    resumes,
-    needs,
-    reserve_usd,
-  } = slot;
-  const held = enforced ? slot : undefined;
-  repo.slots.push({
-    id,
-    at,
-    task: task.key,
-    named,
-    client,
-    session,
-    pid,
-    transcript,
-    call,
-    role,
-    type,
-    name,
-    depth,
-    resumes,
-    reserve_usd,
-    agent: resumes,
-    rung: slot.rung,
-    decided: held?.runs,
-    asks: held?.action === 'ask' ? needs : undefined,
-  });
+  if (isReview(slot)) job.launches++;
+  const held = enforced && { decided: runs, asks: slot.action === 'ask' ? needs : undefined };
+  repo.slots.push({ ...slot, agent: slot.resumes, ...held });
 }
 
-export function linked({ state: { repo } }: Step, { spawn, agent }: ReceiptOf<'link'>): void {
+const isReview = ({ role, light }: Pick<Slot, 'role' | 'light'>) => role === 'review' && !light;
+
+/** The name under which the person is told of a spawn only once, if it has one. */
+export function saidOnce({
+  rule,
+  client,
+  type,
+  unpinned,
+  mode,
+}: Pick<Slot, 'rule' | 'client' | 'type' | 'unpinned' | 'mode'>) {
+  if (rule === 'foreign-provider') return client;
+  return unpinned && mode === 'enforce' ? `${client} ${type}` : undefined;
+}
+
+/** Takes in what a call shows of its session's main agent. */
+export function heardFrom(
+  repo: Repo,
+  { session: id, main, client }: { session: string; main?: string; client?: ClientName },
+) {
+  const session = sessionOf(repo, id);
+  return Object.assign(session, { rung: main ?? session.rung, client: client ?? session.client });
+}
+
+export function linked(repo: Repo, { spawn, agent }: ReceiptOf<'link'>): void {
   const slot = repo.slots.find(({ id }) => id === spawn);
   if (!slot) return;
   slot.agent = agent;
@@ -75,34 +74,39 @@ export function linked({ state: { repo } }: Step, { spawn, agent }: ReceiptOf<'l
   if (known.state !== 'live') repo.slots = repo.slots.filter((it) => it !== slot);
 }
 
-export function started({ state }: Step, receipt: ReceiptOf<'start'>): void {
-  const { repo } = state;
+export function started(repo: Repo, receipt: ReceiptOf<'start'>): void {
   const known = agentOf(repo, receipt.agent);
   if (known?.state === 'live') return;
-  const agent: Agent = { ...known, ...receipt, state: 'live', starts: (known?.starts ?? 0) + 1, gaveVerdict: false };
+  const agent: Agent = {
+    ...known,
+    ...receipt,
+    state: 'live',
+    starts: (known?.starts ?? 0) + 1,
+    seq: repo.seq,
+    gaveVerdict: false,
+  };
   const slot = repo.slots.find((it) => it.agent === agent.agent && !it.resumes);
   if (slot) adopt(agent, slot);
   repo.agents = [...repo.agents.filter((it) => it !== known), agent];
-  if (agent.role === 'write') writerStarted(state, agent);
 }
 
 function adopt(agent: Agent, slot: Slot): void {
   agent.spawn = slot.id;
+  agent.call = slot.call;
   agent.task = slot.task;
   agent.depth = slot.depth;
-  if (!slot.decided) return;
-  agent.decided = slot.decided;
-  agent.rung = slot.rung;
+  // In warn mode the decided rung is not the one that it runs on.
+  if (slot.mode === 'enforce') Object.assign(agent, { decided: slot.decided ?? agent.decided, rung: slot.rung });
 }
 
 export function stopped(step: Step, stop: ReceiptOf<'stop'>): Effect {
-  const { state, task } = step;
+  const { state, task, job } = step;
   const { repo } = state;
   const agent = agentOf(repo, stop.agent);
   const freed = repo.slots.filter((slot) => slot.id === stop.spawn || (stop.agent && slot.agent === stop.agent));
   repo.slots = repo.slots.filter((slot) => !freed.includes(slot));
   if (!agent) {
-    task.launches = Math.max(0, task.launches - freed.filter(({ role }) => role === 'review').length);
+    job.launches = Math.max(0, job.launches - freed.filter(isReview).length);
     return {};
   }
   // A client can report one end several times. An agent that was given up for lost may still end well.
@@ -125,16 +129,17 @@ export function stopped(step: Step, stop: ReceiptOf<'stop'>): Effect {
     (it) => it === agent,
   );
   repo.agents = [...ended, ...repo.agents.filter((it) => it.state === 'live')];
-  const effect = agent.role === 'write' ? writerEnded(step, agent, stop) : {};
+  const effect = agentEnded(step, agent, stop);
   agent.tree = stop.tree ?? agent.tree;
   return effect;
 }
 
 export function billed(
-  { state, task }: Step,
+  repo: Repo,
+  task: Task,
   { agent: id, role, rung, models, unknown, bytes }: ReceiptOf<'cost'>,
 ): void {
-  const agent = agentOf(state.repo, id);
+  const agent = agentOf(repo, id);
   spend(task, role, rung, totalUsd(models));
   if (unknown) task.spend.unknown++;
   // An agent that was cut short frees what it reserved.

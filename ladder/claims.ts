@@ -1,88 +1,100 @@
 // A claim says "this tree should fix it". Writers make one by ending; anyone can with `rungs claim-fix`.
-
 import { keepLatest } from '../base/lists.ts';
-import { plural } from '../base/text.ts';
-import { rungName } from '../table/models.ts';
-import { close } from './climb.ts';
-import type { ReceiptOf } from './receipt.ts';
-import { type Agent, type Claim, type Effect, type Repo, type Step, taskAt, type Worktree } from './state.ts';
-import { countTests } from './tests.ts';
+import { effectOf } from './effect.ts';
+import type { ReceiptOf, TreeIds } from './receipt.ts';
+import type { Author, Round } from './round.ts';
+import { beginRound, rejudge } from './rounds.ts';
+import { keepTask, sessionOf, stepAt, takeSeat } from './seats.ts';
+import type { Agent, Effect, Repo, Step, Worktree } from './state.ts';
 
 const MAX_WORKTREES = 32;
 
-function worktreeAt(repo: Repo, path: string): Worktree {
-  const worktree = repo.worktrees.find((it) => it.path === path) ?? { path, writerSeq: 0 };
+export function worktreeAt(repo: Repo, path: string): Worktree {
+  const worktree = repo.worktrees.find((it) => it.path === path) ?? { path, writers: [] };
   repo.worktrees = keepLatest(repo.worktrees, worktree, MAX_WORKTREES, (other) => other === worktree);
   return worktree;
 }
 
-export function writerStarted({ repo }: Step['state'], agent: Agent): void {
+export const liveWriters = ({ agents }: Repo, worktree: string): Agent[] =>
+  agents.filter((it) => it.state === 'live' && it.role === 'write' && it.worktree === worktree);
+
+export const authorOf = ({ client, rung, type }: Agent, log?: string): Author => ({
+  client,
+  rung,
+  types: type ? [type] : [],
+  log,
+});
+
+/** Outside git the tree is unknown, and a writer is taken at its word. */
+export const codeChanged = (before?: TreeIds, after?: TreeIds): boolean =>
+  !before || !after || (before.id !== after.id && before.code !== after.code);
+
+/** What an agent did outranks its role. */
+export function agentEnded(step: Step, agent: Agent, stop: ReceiptOf<'stop'>): Effect {
+  const { repo } = step.state;
+  const { outcome, tree, launched, wrote = agent.role === 'write' } = stop;
+  if (!wrote && agent.role !== 'write') return {};
   const worktree = worktreeAt(repo, agent.worktree);
-  worktree.writerSeq = repo.seq;
-  worktree.attempt ??= { begun: repo.seq, from: agent.tree?.code, authors: [] };
+  const { task, session, branch, seq: begun } = agent;
+  const writer = { task, session: launched ? undefined : session, branch, begun, author: authorOf(agent, stop.log) };
+  worktree.tree = tree ?? worktree.tree;
+
+  if (outcome === 'done' && (launched || (wrote && codeChanged(agent.tree, tree))))
+    worktree.writers.push({ ...writer, from: launched ? undefined : agent.tree });
+  else if (wrote && (outcome !== 'done' || tree?.id !== agent.tree?.id)) worktree.unclaimed = true;
+  // It may have worked in another worktree, where only a check can show that.
+  else if (wrote) sessionOf(repo, session).away = { ...writer, worktree: agent.worktree };
+  const busy = liveWriters(repo, agent.worktree).some((it) => !stop.idle?.includes(it.agent));
+  return busy ? {} : settleWriters(step, worktree);
 }
 
-/** Writers that overlap make one claim, when the last of them ends. */
-export function writerEnded(step: Step, agent: Agent, stop: ReceiptOf<'stop'>): Effect {
-  const { state, table, now } = step;
-  const worktree = worktreeAt(state.repo, agent.worktree);
-  worktree.attempt ??= { begun: state.repo.seq, from: agent.tree?.code, authors: [] };
-  const { attempt } = worktree;
-  attempt.to = stop.tree ?? attempt.to;
-  if (stop.outcome === 'done' && (stop.launched || changed(agent.tree?.code, stop.tree?.code))) {
-    const author = { task: agent.task, client: agent.client, rung: stop.rung, log: stop.log, launched: stop.launched };
-    attempt.authors = [...attempt.authors.filter(({ task }) => task !== agent.task), author];
-  }
-  if (state.repo.agents.some((it) => it.state === 'live' && it.role === 'write' && it.worktree === agent.worktree))
-    return {};
+/** Writers that overlap make one claim for each job among them. */
+export function settleWriters({ state, table, now }: Step, worktree: Worktree): Effect {
+  const writers = worktree.writers.splice(0).sort((a, b) => a.begun - b.begun);
+  if (writers.length === 0 || !codeChanged(writers[0]?.from, worktree.tree)) return {};
 
-  worktree.attempt = undefined;
-  if (!changed(attempt.from, attempt.to?.code) && !attempt.authors.some(({ launched }) => launched)) return {};
-  const tree = attempt.to?.id;
   let effect: Effect = {};
-  for (const { task: key, client, rung, log } of attempt.authors) {
-    const task = key === step.task.key ? step.task : taskAt(state, table, key, now);
-    state.tasks.set(key, task);
-    const ownRun = tree && attempt.lastRun?.tree === tree && attempt.lastRun.task === key ? attempt.lastRun : undefined;
-    effect = makeClaim(
-      { state, table, task, now },
-      { worktree: agent.worktree, tree, begun: attempt.begun, client, rung, log },
-      agent.branch,
-      ownRun,
+  for (const [at, first] of writers.entries()) {
+    const together = writers.filter(({ task, session }) => task === first.task && session === first.session);
+    if (writers.indexOf(together[0] ?? first) < at) continue;
+    const step = stepAt(state, table, now, { ...first, worktree: worktree.path });
+    keepTask(state, step.task, now);
+    takeSeat(step, { follows: false });
+    const types = together.flatMap(({ author }) => author.types ?? []);
+    const author = { ...together.at(-1)?.author, types };
+    effect = claim(
+      step,
+      { worktree: worktree.path, tree: worktree.tree?.id, begun: first.begun, author },
+      first.branch,
     );
   }
   return effect;
 }
 
-/** Outside git the tree is unknown, and a writer is taken at its word. */
-const changed = (before?: string, after?: string) => !before || before !== after;
-
-/** `ownRun` is a test run that the writer made on the very tree that it left. */
-export function makeClaim(
+export function claim(
   step: Step,
-  claim: Omit<Claim, 'seq' | 'ran' | 'on'>,
+  facts: Pick<Round, 'worktree' | 'tree' | 'begun' | 'author'>,
   branch: string,
-  ownRun?: ReceiptOf<'check'>,
 ): Effect {
-  const { state, table, task, now } = step;
-  worktreeAt(state.repo, claim.worktree).claim = {
-    task: task.key,
-    branch,
-    at: now,
-    seq: state.repo.seq,
-  };
-  const made = { seq: state.repo.seq, ran: [], on: rungName(table, task.ladder.rung), ...claim };
-  task.claims = keepLatest(task.claims, made, 12, ({ worktree }) => worktree === claim.worktree);
-  task.claimCount++;
-  task.blocked = [];
-  task.accepted = undefined;
-  if (ownRun) task.baseline = task.baseline.filter(({ tree }) => tree !== claim.tree);
-  const effect = ownRun?.test ? countTests(step, ownRun, ownRun.test) : {};
+  const { state, task, job, seat, now } = step;
+  Object.assign(worktreeAt(state.repo, facts.worktree), {
+    unclaimed: undefined,
+    claim: { task: task.key, session: seat?.session, branch, tree: facts.tree, at: now, seq: state.repo.seq },
+  });
+  // Of the rounds begun during this work, it takes over a claim that nobody has checked, or the writer's own last runs.
+  const last = job.rounds.findLast(({ worktree, seq }) => worktree === facts.worktree && seq > facts.begun);
+  const unchecked = last?.results.length === 0;
+  const round =
+    last && (unchecked || (last.tree && last.tree === facts.tree))
+      ? Object.assign(last, facts, { made: 'claim' })
+      : beginRound(step, { ...facts, made: 'claim' });
+  job.author = facts.author;
 
-  const stale = ({ checked }: { checked: number }) => task.claimCount - checked >= table.stale_after_claims;
-  const { stall, open } = task.ladder;
-  if (stall && stale(stall)) task.ladder.stall = undefined;
-  else if (!open.some(({ findings }) => findings.some(stale))) return { claim: true, ...effect };
-  const why = `nobody checked its findings again in ${plural(table.stale_after_claims, 'claim')}`;
-  return { ...effect, claim: true, move: close(step, stale, 'stale', why) ?? effect.move };
+  const judgement = rejudge(step, round);
+  const result = round.results.find(({ result }) => result === 'red') ?? round.results[0];
+  return {
+    claim: !unchecked || undefined,
+    ...(result && effectOf(step, round, result, judgement)),
+    move: judgement.move,
+  };
 }

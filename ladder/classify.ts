@@ -13,6 +13,9 @@ export interface Class {
   because?: string;
 }
 
+/** Someone asked for it in so many words. */
+export const isChosen = ({ source }: Class): boolean => source === 'flag' || source === 'tag';
+
 export const CLASS_NAMES = [...COMPLEXITIES, ...KINDS];
 export const DEFAULT_CLASS: Class = { complexity: 'standard', work: 'task', source: 'default' };
 

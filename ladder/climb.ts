@@ -1,102 +1,65 @@
-// The three ways up and the one way down.
+// The three ways up, and how far each takes a job.
+import { clip, plural } from '../base/text.ts';
+import { highestFreeRung, nextWritingRung, rungIndex } from '../table/models.ts';
+import type { Table } from '../table/schema.ts';
+import { showFindings } from './findings.ts';
+import { isFromReview, type Position, type Reason, type Tracked } from './position.ts';
+import type { Round } from './round.ts';
 
-import { keepLatest } from '../base/lists.ts';
-import { clip, plural, similarity } from '../base/text.ts';
-import { nextWritingRung, rungName } from '../table/models.ts';
-import { checkKey, checkName, has, isMentioned, isWholeFile, sameFinding, showFindings } from './findings.ts';
-import type { Finding } from './receipt.ts';
-import { type Effect, type Failure, freshLadder, type Move, type OpenFinding, type Step } from './state.ts';
+/** `now` already counts the round, whose failure is on `failing`. `stalled` says that it named a gap. */
+export function climb(now: Position, round: Round, failing: Tracked[], stalled: unknown, table: Table): Position {
+  const repeated = failing.filter(({ streak }) => streak >= round.attempts);
+  const reason = reasonToClimb(now, round, failing, repeated, table) ?? (stalled ? stallOf(now, table) : undefined);
+  if (!reason) return now;
 
-export const attemptsOf = ({ table, task }: Step): number =>
-  Math.min(table.failures_per_rung, task.class?.attempts ?? Infinity);
-
-/** Counts one failure. `earlier` is what the check last failed on. */
-export function fail(step: Step, failure: Omit<Failure, 'rung'>, earlier: Finding[]): Effect {
-  const { table, task } = step;
-  const { ladder } = task;
-  const { test, findings } = failure;
-  const key = checkKey(test);
-  const before = ladder.open.find((open) => checkKey(open.test) === key)?.findings ?? [];
-
-  const isOld = (finding: Finding) =>
-    !task.named && !isMentioned(task, finding) && task.baseline.some((old) => has(old.findings, finding));
-  const counts = (finding: Finding) => ladder.baselineClimbs < table.baseline_climbs || !isOld(finding);
-  const progress =
-    findings.length < earlier.length &&
-    findings.every((finding) => has(isWholeFile(finding) ? earlier.filter(isWholeFile) : earlier, finding));
-
-  const open = findings.map((finding) => ({
-    streak: (before.find((it) => sameFinding(it, finding))?.streak ?? 0) + Number(!progress && counts(finding)),
-    checked: task.claimCount,
-    ...finding,
-  }));
-  ladder.open = [...ladder.open.filter((it) => checkKey(it.test) !== key), { test, findings: open }];
-  ladder.failures = keepLatest(
-    ladder.failures,
-    { rung: rungName(table, ladder.rung), ...failure },
-    table.briefing.failures,
-  );
-  if (progress) return { class: 'PROGRESS' };
-  if (!findings.some(counts)) return { class: 'NOT_COUNTED', note: 'these tests were red before the work began' };
-
-  ladder.rounds++;
-  const attempts = attemptsOf(step);
-  const repeated = open.filter(({ streak }) => streak >= attempts);
-  if (repeated.length === 0 && ladder.rounds < table.max_failed_rounds) return { class: 'FAIL' };
-  if ((repeated.length > 0 ? repeated : findings).every(isOld)) ladder.baselineClimbs++;
-  const move =
-    repeated.length > 0
-      ? climb(
-          step,
-          'repeat',
-          `${checkName(test)} failed ${plural(attempts, 'time')} in a row on ${showFindings(repeated)}`,
-        )
-      : climb(step, 'rounds', `${plural(ladder.rounds, 'attempt')} failed, the last on ${showFindings(findings)}`);
-  return { class: 'FAIL', move };
+  const { rung, offered } = destination(now.rung, round, table);
+  if (rung <= now.rung && offered === undefined) return now;
+  const causes = reason.rule === 'repeat' ? repeated : failing;
+  const unprovenAlone = reason.rule !== 'stall' && causes.every(({ standing }) => standing === 'unproven');
+  return {
+    ...now,
+    rung: Math.max(rung, now.rung),
+    offered,
+    climbs: now.climbs + Number(rung > now.rung),
+    liftedAt: round.seq,
+    reason: { ...reason, main: round.author.main },
+    failedRounds: 0,
+    failedOn: [],
+    cameBack: false,
+    baselineClimbs: now.baselineClimbs + Number(unprovenAlone),
+    findings: now.findings.map((it) => ({ ...it, streak: 0 })),
+    stall: now.stall && { ...now.stall, rounds: 0 },
+  };
 }
 
-/** Counts an INCOMPLETE verdict. The gap stays open until a review accepts or blocks. */
-export function stall(step: Step, gap: string): Effect {
-  const { table, task } = step;
-  const last = task.ladder.stall;
-  const same = last !== undefined && similarity(last.gap, gap) >= table.stall_similarity;
-  const rounds = same ? last.rounds + 1 : 1;
-  task.ladder.stall = { gap, rounds, checked: task.claimCount };
-  const stuck = table.stalled_rounds > 0 && rounds >= table.stalled_rounds;
-  const move = stuck
-    ? climb(step, 'stall', `${plural(rounds, 'review')} in a row named the same gap: ${clip(gap, 200)}`)
-    : undefined;
-  return { class: same ? 'STALL' : 'PROGRESS', move };
+function reasonToClimb(
+  { failedRounds, cameBack }: Position,
+  { attempts, named }: Round,
+  failing: Tracked[],
+  repeated: Tracked[],
+  table: Table,
+): Reason | undefined {
+  const [first] = repeated;
+  if (first) {
+    const [tests, comments] = [repeated.filter((it) => !isFromReview(it)), repeated.filter(isFromReview)];
+    const what = tests.length > 0 ? `${showFindings(tests)} still failed` : `a review raised ${showFindings(comments)}`;
+    return { rule: 'repeat', why: `${what} after ${plural(attempts, 'attempt')}${attempts > 1 ? ' in a row' : ''}` };
+  }
+  // Four features with one comment each are not stuck.
+  if (failing.length === 0 || failedRounds < table.max_failed_rounds || !(named || cameBack)) return undefined;
+  return { rule: 'rounds', why: `${plural(failedRounds, 'attempt')} failed, the last on ${showFindings(failing)}` };
 }
 
-function climb({ state, table, task }: Step, rule: Move['rule'], why: string): Move | undefined {
-  const { ladder } = task;
-  const to = nextWritingRung(table, ladder.rung);
-  if (to < 0) return undefined;
-  task.news = { from: rungName(table, ladder.rung), to: rungName(table, to), rule, why };
-  Object.assign(ladder, { rung: to, climbs: ladder.climbs + 1, climbedSeq: state.repo.seq, rounds: 0 });
-  for (const finding of ladder.open.flatMap((open) => open.findings)) finding.streak = 0;
-  if (ladder.stall) ladder.stall.rounds = 0;
-  return task.news;
+function stallOf({ stall }: Position, { stalled_rounds }: Table): Reason | undefined {
+  if (!stall || stalled_rounds === 0 || stall.rounds < stalled_rounds) return undefined;
+  const gap = clip(stall.gaps.join('; '), 200);
+  return { rule: 'stall', why: `${plural(stall.rounds, 'review')} in a row named the same gap: ${gap}` };
 }
 
-/** Closes the findings that `closes` picks. When none is left open, the task returns to its starting rung. */
-export function close(
-  { table, task }: Step,
-  closes: (finding: OpenFinding, test: Failure['test']) => boolean,
-  rule: Move['rule'],
-  why: string,
-): Move | undefined {
-  const { ladder } = task;
-  ladder.open = ladder.open
-    .map(({ test, findings }) => ({ test, findings: findings.filter((finding) => !closes(finding, test)) }))
-    .filter(({ findings }) => findings.length > 0);
-  if (ladder.open.length > 0 || ladder.stall) return undefined;
-
-  task.ladder = freshLadder(task.start);
-  for (const grant of task.grants) delete grant.from.max_rung_climbs;
-  if (ladder.rung === task.start) return undefined;
-  task.waiting = undefined;
-  task.news = { from: rungName(table, ladder.rung), to: rungName(table, task.start), rule, why };
-  return task.news;
+/** One rung above the job, or above an author that is stuck higher up. */
+function destination(from: number, { author }: Round, table: Table): { rung: number; offered?: number } {
+  const above = nextWritingRung(table, Math.max(from, rungIndex(table, author.rung)));
+  const rung = above < 0 ? table.rungs.findLastIndex(({ review_only }) => !review_only) : above;
+  if (!author.main || !table.rungs[rung]?.needs_grant || rung <= from) return { rung };
+  return { rung: highestFreeRung(table, rung, true), offered: rung };
 }

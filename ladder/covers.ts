@@ -1,3 +1,7 @@
+import { hash } from '../base/hash.ts';
+import { wordsOf } from '../base/text.ts';
+import type { Finding } from './receipt.ts';
+
 /** What makes two test runs the same check. */
 export interface TestCheck {
   runner: string;
@@ -7,6 +11,8 @@ export interface TestCheck {
   selection: string[];
   /** Sorted, and whatever else narrows the run. */
   filters: string[];
+  /** If every filter picks tests by name: the names, any one of which will do. */
+  names?: string[];
 }
 
 /** Whether a green run included every test that another run did. In doubt, it did not. */
@@ -19,6 +25,36 @@ export function covers(passed: TestCheck, failed: TestCheck): boolean {
     failed.selection.every((part) => passed.selection.some((whole) => holds(whole, part)))
   );
 }
+
+/** Whether a run included one test, which is known to be a part of each of `checks`. In doubt, it did not. */
+export function ranTest(run: TestCheck, test: Finding & { checks: TestCheck[] }): boolean {
+  return test.checks.some((check) => {
+    if (covers(run, check)) return true;
+    const everywhere = { ...run, filters: [] };
+    const isReached = () => covers(everywhere, check) || placesOf(test, check).some(isSelectedBy(run));
+    return (run.filters.length === 0 || isNamedBy(run, test)) && isReached();
+  });
+}
+
+function isNamedBy({ names = [] }: TestCheck, { id, file }: Finding): boolean {
+  // With no file, a name begins with its package.
+  const words = wordsOf(file ? id : id.replace(/^.*? > /, '')).map(maskWord);
+  return names.some((name) => name.split(' ').every((word) => words.includes(word)));
+}
+
+/** Where a test may be, from the worktree's top. Of a Go package's import path, any tail may be its folder. */
+function placesOf({ id, file }: Finding, { folder, runner }: TestCheck): string[] {
+  if (file) return [`${file.startsWith(`${folder}/`) ? file : within(folder, file)}::${id}`];
+  const parts = runner === 'go' ? (id.split(' > ')[0]?.split('/') ?? []) : [];
+  return parts.map((_, at) => within(folder, `${parts.slice(at).join('/')}/test.go`));
+}
+
+const isSelectedBy =
+  ({ folder, selection }: TestCheck) =>
+  (place: string) =>
+    selection.some((part) => holds(within(mask(folder), part), mask(place)));
+
+const within = (folder: string, path: string) => (folder === '.' ? path : `${folder}/${path}`);
 
 function holds(whole: string, part: string): boolean {
   if (part === whole || ['/', '::', '['].some((mark) => part.startsWith(whole + mark))) return true;
@@ -34,3 +70,19 @@ function globPattern(glob: string): RegExp {
   const source = glob.replace(/\*\*\/|\*\*?|[^\w/]/g, (token) => WILDCARDS[token] ?? `\\${token}`);
   return new RegExp(`^${source}(?:/|$)`);
 }
+
+/** A command's arguments are not stored. Hashing each word keeps the shape of paths, which coverage needs. */
+export const masked = ({ selection, filters, names, ...test }: TestCheck): TestCheck => ({
+  ...test,
+  selection: selection.map(mask),
+  filters: filters.map(shortHash),
+  ...(names && { names: names.map((name) => wordsOf(name).map(maskWord).join(' ')) }),
+});
+
+const mask = (text: string) => text.replace(/[^\s/.:*?{},[\]]+/g, maskWord);
+
+const shortHash = (text: string) => hash(text).slice(0, 8);
+
+/** A number stays a number and nothing else becomes one, so that `a.rb:12` is a line of `a.rb` and `a:unit` is not of `a`. */
+const maskWord = (word: string) =>
+  /\D/.test(word) ? `w${shortHash(word)}` : `${Number.parseInt(shortHash(word), 16)}`;

@@ -1,9 +1,7 @@
 import { hash } from '../base/hash.ts';
 import { clip, some, wordsOf } from '../base/text.ts';
-import type { Table } from '../table/schema.ts';
 import type { TestCheck } from './covers.ts';
 import type { Finding } from './receipt.ts';
-import type { Task } from './state.ts';
 
 /** More than this in one receipt would slow every replay and tell nobody anything. */
 export const MAX_FINDINGS = 100;
@@ -12,7 +10,9 @@ export const MAX_FINDINGS = 100;
 export function sameFinding(a: Finding, b: Finding): boolean {
   if (a.summary === undefined || b.summary === undefined) {
     const eitherIsWhole = a.file && b.file && (isWholeFile(a) || isWholeFile(b));
-    return Boolean(a.id === b.id || eitherIsWhole) && sameFile(a.file, b.file);
+    // Go names a test's package after the test, where a cut may fall between the two.
+    const cut = !a.file && !b.file && (a.id.endsWith(` > ${b.id}`) || b.id.endsWith(` > ${a.id}`));
+    return Boolean(a.id === b.id || eitherIsWhole || cut) && sameFile(a.file, b.file);
   }
   return a.id === b.id || (a.summary !== '' && a.file === b.file && plain(a.summary) === plain(b.summary));
 }
@@ -49,47 +49,3 @@ export const wholeCommand = (runner: string, folder: string, argv: string[]): Te
   selection: [],
   filters: [`=${hash(argv)}`],
 });
-
-/** A command's arguments are not stored. Hashing each word keeps the shape of paths, which coverage needs. */
-export function masked(test: TestCheck): TestCheck {
-  const mask = (text: string) => text.replace(/[^\s/.:*?{},[\]]+/g, maskWord);
-  return { ...test, selection: test.selection.map(mask), filters: test.filters.map(shortHash) };
-}
-
-const shortHash = (text: string) => hash(text).slice(0, 8);
-
-/** A number stays a number and nothing else becomes one, so that `a.rb:12` is a line of `a.rb` and `a:unit` is not of `a`. */
-const maskWord = (word: string) =>
-  /\D/.test(word) ? `w${shortHash(word)}` : `${Number.parseInt(shortHash(word), 16)}`;
-
-/**
- * What a prompt names, as hashes, since prompts are not stored. A test must already be known to be recognised by its
- * name; a test file is recognised even if its first red run is yet to come.
- */
-export function mentionsIn(prompt: string, task: Task, table: Table): string[] {
-  const text = prompt.slice(0, 100_000);
-  const testFile = new RegExp(table.test_files);
-  const files = text
-    .split(/[^\w./-]+/)
-    .map((word) => word.replace(/\.+$/, ''))
-    .filter((word) => word.length < 300 && /\.\w+$/.test(word) && testFile.test(word));
-  const names = task.baseline.flatMap(({ findings }) => findings.flatMap(namesOf));
-  const words = names.length > 0 ? ` ${plain(text)} ` : '';
-  const found = [
-    ...files.slice(0, 20).map((file) => plain(lastPart(file))),
-    ...names.filter((name) => words.includes(` ${name} `)),
-  ];
-  return [...new Set(found)].map((name) => hash(name));
-}
-
-export function mention(task: Task, hashes: string[]): void {
-  task.mentions = [...new Set([...task.mentions, ...hashes])].slice(-2 * MAX_FINDINGS);
-}
-
-export const isMentioned = (task: Task, finding: Finding): boolean =>
-  [finding.id, ...namesOf(finding)].some((name) => task.mentions.includes(hash(name)));
-
-const lastPart = (path: string) => path.slice(path.lastIndexOf('/') + 1);
-
-const namesOf = ({ id, file = '' }: Finding) =>
-  [id.split(/ > | › |::/).at(-1) ?? id, lastPart(file)].map(plain).filter(Boolean);

@@ -1,23 +1,21 @@
-// Where a task stands against the table: its rungs, its limits, and what it needs from a person.
-
+// Where a job stands against the table: its rungs, its limits, and what it needs from a person.
 import { exactly } from '../base/money.ts';
-import { lowestRung, rungIndex } from '../table/models.ts';
+import { lowestRung, reviewerRung, rungName, secondRung } from '../table/models.ts';
 import { LIMITS, type Limit, type Role } from '../table/names.ts';
-import type { Table } from '../table/schema.ts';
 import type { Needs } from './receipt.ts';
 import type { Repo, Step, Task } from './state.ts';
 
-/** A reviewer is one rung above the author, and an unknown author is taken to be on the lowest. */
-export function rungFor(table: Table, task: Task, role: Role): number {
-  if (role === 'write') return task.ladder.rung;
-  if (role === 'read' || role === 'plan') return lowestRung(table);
-  const author = Math.max(0, rungIndex(table, task.claims.at(-1)?.rung));
-  return Math.min(author + 1, table.rungs.length - 1);
+export function rungFor(step: Step, role: Role): number {
+  const { table, job } = step;
+  const { rung, offered } = job.position;
+  if (role === 'read') return lowestRung(table);
+  if (role === 'review') return reviewerRung(table, job.author?.rung);
+  const writing = offered !== undefined && isGranted(step, rungName(table, offered)) ? offered : rung;
+  return role === 'write' ? writing : Math.max(writing, secondRung(table));
 }
 
-/** The longest run of failures that share a finding. */
-export const failuresAtRung = (task: Task): number =>
-  Math.max(0, ...task.ladder.open.flatMap(({ findings }) => findings.map(({ streak }) => streak)));
+export const isGranted = ({ task, now }: Step, rung: string | undefined): boolean =>
+  task.grants.some((grant) => grant.until > now && grant.rung === rung);
 
 /** For reviews that are running, or whose cost is unknown. */
 export const reserved = (repo: Repo, task: Task): number =>
@@ -26,11 +24,12 @@ export const reserved = (repo: Repo, task: Task): number =>
     task.spend.held,
   );
 
-export function usage(repo: Repo, task: Task): Record<Limit, number> {
-  const held = reserved(repo, task);
+export function usage({ state, task, job }: Step): Record<Limit, number> {
+  const held = reserved(state.repo, task);
+  const { climbs, reviewsFrom = task.named ? 0 : job.launches } = job.position;
   return {
-    max_rung_climbs: task.ladder.climbs,
-    max_review_launches: task.launches,
+    max_rung_climbs: climbs,
+    max_review_launches: job.launches - reviewsFrom,
     max_total_review_usd: task.spend.review + held,
     max_task_usd: task.spend.usd + held,
   };
@@ -44,9 +43,16 @@ const STOPS: Record<Limit, Role[]> = {
 };
 
 /** A grant counts a limit afresh from when it was given. */
-export const usedOf = ({ state, task, now }: Step, limit: Limit): number =>
-  usage(state.repo, task)[limit] -
-  (task.grants.findLast((grant) => grant.until > now && limit in grant.from)?.from[limit] ?? 0);
+export function usedOf(step: Step, limit: Limit): number {
+  const { launches, renewed, position } = step.job;
+  const used = usage(step)[limit];
+  const from = step.task.grants.findLast(({ until, from }) => until > step.now && limit in from)?.from[limit];
+  if (from === undefined) return used;
+  // These two are a job's own counts, and the allowance lapses when one starts again.
+  if (limit === 'max_review_launches') return Math.min(used, launches - (renewed.launches ?? 0));
+  if (limit !== 'max_rung_climbs') return used - from;
+  return renewed.climbs && renewed.climbs.seq > position.since ? used - renewed.climbs.count : used;
+}
 
 /** The limits that one more agent in this role would pass. */
 const limitsPassed = (step: Step, role: Role, reserve = 0): Limit[] =>
@@ -59,14 +65,13 @@ const limitsPassed = (step: Step, role: Role, reserve = 0): Limit[] =>
 
 /** What is missing before an agent may start. `rung` is set if the rung that it would run on takes a grant. */
 export function needsOf(step: Step, role: Role, rung: string | undefined, reserve?: number): Needs | undefined {
-  const granted = step.task.grants.some((grant) => grant.until > step.now && grant.rung === rung);
-  const needs = { rung: granted ? undefined : rung, limits: limitsPassed(step, role, reserve) };
+  const needs = { rung: isGranted(step, rung) ? undefined : rung, limits: limitsPassed(step, role, reserve) };
   return needs.rung || needs.limits.length > 0 ? needs : undefined;
 }
 
-/** What the task's next writer or reviewer would need. */
+/** What the job's next writer or reviewer would need. */
 export function nextNeeds(step: Step, role: Role): Needs | undefined {
-  const rung = step.table.rungs[rungFor(step.table, step.task, role)];
+  const rung = step.table.rungs[rungFor(step, role)];
   return needsOf(step, role, rung?.needs_grant ? rung.name : undefined, role === 'review' ? rung?.review_usd : 0);
 }
 

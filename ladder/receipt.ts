@@ -13,7 +13,8 @@ const client = z.enum(CLIENTS);
 const role = z.enum(ROLES);
 const choice = z.optional(z.object({ model: maybeText, effort: maybeText }));
 /** `code` leaves out test files. Absent outside git. */
-const tree = z.optional(z.object({ id: text, code: text }));
+const treeIds = z.object({ id: text, code: text });
+const tree = z.optional(treeIds);
 const amount = z.number().check(z.gte(0));
 const tokens = z.object({
   input: amount,
@@ -26,20 +27,32 @@ const models = z.array(z.object({ model: text, tokens, usd: maybeNumber }));
 const needs = z.object({ rung: maybeText, limits: z.array(z.enum(LIMITS)) });
 /** `how` is a hash of a test's message, without its numbers, times and addresses. */
 const finding = z.object({ id: text, file: maybeText, summary: maybeText, how: maybeText });
-const test = z.optional(z.object({ runner: text, folder: text, selection: texts, filters: texts }));
+const test = z.optional(
+  z.object({ runner: text, folder: text, selection: texts, filters: texts, names: z.optional(texts) }),
+);
+const counts = z.object({ passed: amount, failed: amount, skipped: amount });
+/** Hashes of the tests and test files that a prompt or a command line names. */
+const mentions = z.optional(texts);
+/** The live writers that are known to have changed nothing so far. */
+const idle = z.optional(texts);
 
 const receipt = <K extends string, S extends z.core.$ZodLooseShape>(kind: K, shape: S) =>
-  z.object({
-    v: z.literal(FORMAT),
-    /** The same event always gets the same id. */
-    id: text,
-    at: text.check(z.refine((at) => Date.parse(at) >= 0)),
-    kind: z.literal(kind),
-    task: text,
-    /** Someone chose the task's key, so it is not a branch's task. */
-    named: maybeFlag,
-    ...shape,
-  });
+  z.extend(
+    z.object({
+      v: z.literal(FORMAT),
+      /** The same event always gets the same id. */
+      id: text,
+      at: text.check(z.refine((at) => Date.parse(at) >= 0)),
+      kind: z.literal(kind),
+      task: text,
+      /** Someone chose the task's key, so it is not a branch's task. */
+      named: maybeFlag,
+      /** With the task, these pick the job. What comes from a person's terminal has no session. */
+      session: maybeText,
+      worktree: maybeText,
+    }),
+    shape,
+  );
 
 const session = { client, session: text, pid: maybeNumber, transcript: maybeText };
 const actor = { ...session, role, type: maybeText, name: maybeText };
@@ -82,8 +95,15 @@ export const receiptSchema = z.discriminatedUnion('kind', [
     reason: maybeText,
     needs: z.optional(needs),
     reserve_usd: maybeNumber,
-    /** Hashes of the tests and test files that the prompt names. */
-    mentions: z.optional(texts),
+    mentions,
+    /** The main agent's own rung, if it made the call. */
+    main: maybeText,
+    /** It is cheaper than the lowest rung, and so counts against no cap. */
+    light: maybeFlag,
+    /** Its definition pins the model that it was lowered from. */
+    unpinned: maybeFlag,
+    /** Its own prompt says what form its answer takes. */
+    formatted: maybeFlag,
     trace: texts,
   }),
   /** What an agent has used since it was last billed. `usd` covers the models whose price is known. */
@@ -102,6 +122,8 @@ export const receiptSchema = z.discriminatedUnion('kind', [
     ...actor,
     agent: text,
     worktree: text,
+    /** For a client's throwaway worktree: the one that it was spawned from. */
+    home: maybeText,
     branch: text,
     tree,
     /** For an agent first seen in mid-life: where the unbilled part of its transcript begins. */
@@ -115,6 +137,9 @@ export const receiptSchema = z.discriminatedUnion('kind', [
     turn: maybeText,
     /** Rungs launched it, so it makes a claim whatever it has changed. */
     launched: maybeFlag,
+    /** Whether it changed code, where its transcript says otherwise than its role. */
+    wrote: maybeFlag,
+    idle,
     tree,
     decided: choice,
     ran: choice,
@@ -131,12 +156,28 @@ export const receiptSchema = z.discriminatedUnion('kind', [
     owner: z.optional(z.object({ pid: z.number(), space: text })),
     /** For a plain command: how to learn of its end, and whether the line's exit status is the runner's own. */
     watch: z.optional(
-      z.object({ ...session, call: text, trust: z.object({ zero: z.boolean(), nonzero: z.boolean() }) }),
+      z.object({
+        ...session,
+        call: text,
+        cwd: maybeText,
+        aimed: maybeFlag,
+        trust: z.object({ zero: z.boolean(), nonzero: z.boolean() }),
+      }),
     ),
   }),
   receipt('check', {
     ...command,
     run: maybeText,
+    /** The tool call that ran it, and the main agent's own rung if it made that call. */
+    call: maybeText,
+    main: maybeText,
+    /** The tree at its start, if only the tests themselves can have changed that since. */
+    before: maybeText,
+    /** The worktree has edits that are not committed. `touched` are the places in `findings` that they bear on. */
+    edited: maybeFlag,
+    touched: z.optional(z.array(amount)),
+    mentions,
+    idle,
     execution: z.enum(['COMPLETED', 'INTERRUPTED', 'NOT_STARTED']),
     reason: text,
     exit: z.optional(z.number()),
@@ -150,7 +191,9 @@ export const receiptSchema = z.discriminatedUnion('kind', [
     findings: z.optional(z.array(finding)),
     /** More tests failed than are named, or some could not run, so one that is not named may not have passed. */
     partial: maybeFlag,
-    counts: z.optional(z.object({ passed: amount, failed: amount, skipped: amount })),
+    counts: z.optional(counts),
+    /** For a red run that names no test: a hash of what it says is wrong. */
+    how: maybeText,
     /** The skipped tests, where the output names them. */
     skipped: z.optional(texts),
     gap: maybeText,
@@ -172,7 +215,7 @@ export const receiptSchema = z.discriminatedUnion('kind', [
   receipt('grant', { ...needs.shape, via: z.enum(['terminal', 'dialog']) }),
   receipt('revoke', {}),
   receipt('reset', { to: maybeText }),
-  /** The parent has heard of the task's last move. */
+  /** A session has heard where its job stands. */
   receipt('told', {}),
 ]);
 
@@ -184,6 +227,8 @@ export const parseReceipt = (line: string): Receipt | undefined => compiled.safe
 export type Receipt = z.infer<typeof receiptSchema>;
 export type ReceiptOf<K extends Receipt['kind']> = Extract<Receipt, { kind: K }>;
 export type Finding = z.infer<typeof finding>;
+export type Counts = z.infer<typeof counts>;
+export type TreeIds = z.infer<typeof treeIds>;
 export type Tokens = z.infer<typeof tokens>;
 export type Charge = ReceiptOf<'cost'>['models'][number];
 export type Needs = z.infer<typeof needs>;

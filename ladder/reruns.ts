@@ -6,6 +6,7 @@ import { ago, HOUR } from '../base/time.ts';
 import { checkKey, showFindings } from './findings.ts';
 import { needsOf } from './limits.ts';
 import type { Needs, ReceiptOf } from './receipt.ts';
+import { isPass } from './round.ts';
 import type { Repo, Result, Run, Step } from './state.ts';
 
 /** An older result is forgotten, and its command simply runs again. */
@@ -40,7 +41,7 @@ export function admit(step: Step, candidate: Candidate): Admission {
   const earlier = identicalResult(step, candidate);
   if (earlier) {
     const mayRepeat = earlier.repeats < step.table.guard.repeats;
-    if (reuse === 'any' || (reuse && isGreen(earlier))) return { kind: 'reuse', earlier };
+    if (reuse === 'any' || (reuse && isPass(earlier))) return { kind: 'reuse', earlier };
     if (!repeat || !mayRepeat) return { kind: 'identical', earlier, mayRepeat };
   }
   const closed = full && !gateOpener(step, tree);
@@ -54,13 +55,14 @@ function identicalResult(step: Step, { identity, worktree }: Candidate): Result 
   const earlier = identity ? recent(step).find((it) => it.identity === identity) : undefined;
   const claim = step.state.repo.worktrees.find(({ path }) => path === worktree)?.claim;
   // The fix for a red run may lie outside the tree.
-  return earlier && !isGreen(earlier) && claim && claim.seq > earlier.seq ? undefined : earlier;
+  return earlier && !isPass(earlier) && claim && claim.seq > earlier.seq ? undefined : earlier;
 }
 
 /** What has opened the gate for a full run of this tree, if anything has. */
 export function gateOpener(step: Step, tree: string | undefined): string | undefined {
   if (!tree) return undefined;
-  if (step.task.accepted?.tree === tree) return 'a review accepted this tree';
+  const verdicts = step.job.rounds.findLast((round) => round.tree === tree)?.results.filter(({ test }) => !test) ?? [];
+  if (verdicts.length > 0 && verdicts.every(isPass)) return 'a review accepted this tree';
   const focused = recent(step).some((it) => it.tree === tree && it.result === 'green' && !it.full);
   return focused ? 'a focused run of this tree was green' : undefined;
 }
@@ -77,8 +79,6 @@ function isOf({ worktree, tree, test }: Subject) {
 
 const recent = ({ state, table, now }: Step) =>
   state.repo.results.filter(({ at }) => Math.abs(now - Date.parse(at)) < table.guard.identical_hours * HOUR);
-
-const isGreen = ({ result }: Result) => result === 'green' || result === 'ACCEPT';
 
 export function remember(repo: Repo, check: ReceiptOf<'check'>, run: Run | undefined): void {
   const { id, at, worktree, tree, identity, full, result, exit, log, execution, test, findings = [] } = check;
@@ -97,6 +97,7 @@ export function remember(repo: Repo, check: ReceiptOf<'check'>, run: Run | undef
     exit,
     log,
     repeats,
+    by: check.agent ?? check.session,
     seq: run?.seq ?? repo.seq,
     check: hash(checkKey(test)),
     findings: findings.slice(0, 3),

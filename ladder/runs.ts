@@ -1,19 +1,19 @@
 // A command from its start receipt to its final one.
 
 import { keepLatest } from '../base/lists.ts';
-import { agentOf } from './agents.ts';
+import { heardFrom } from './agents.ts';
 import type { ReceiptOf } from './receipt.ts';
 import { remember } from './reruns.ts';
-import { countVerdict } from './reviews.ts';
+import { countResult } from './results.ts';
 import { spend } from './spend.ts';
 import type { Effect, Run, Step } from './state.ts';
-import { countTests } from './tests.ts';
+import { agentOf } from './state.ts';
 
 const MAX_OPEN_RUNS = 200;
 
-export function runStarted({ state: { repo }, task }: Step, run: ReceiptOf<'run'>): void {
+export function runStarted({ state: { repo }, job }: Step, run: ReceiptOf<'run'>): void {
   repo.runs = keepLatest(repo.runs, { seq: repo.seq, ...run }, MAX_OPEN_RUNS);
-  if (!run.test) task.launches++;
+  if (!run.test) job.launches++;
 }
 
 export function runEnded(step: Step, check: ReceiptOf<'check'>): Effect {
@@ -28,20 +28,18 @@ export function runEnded(step: Step, check: ReceiptOf<'check'>): Effect {
   const agent = agentOf(repo, check.agent);
   if (agent && !check.test) agent.gaveVerdict = true;
 
-  if (!check.result) return { class: 'NOT_COUNTED', ...cost };
-  if (!check.test) return { ...countVerdict(step, check), ...cost };
-  const attempt = repo.worktrees.find(({ path }) => path === check.worktree)?.attempt;
-  if (attempt) attempt.lastRun = check;
-  return countTests(step, check, check.test, run);
+  const { result, session } = check;
+  if (session) heardFrom(repo, { ...check, session, client: run?.watch?.client });
+  return { ...(result ? countResult(step, { ...check, result }, run) : { class: 'NOT_COUNTED' }), ...cost };
 }
 
 /** A review that ran to its end and names no cost keeps its reservation. One that was cut short frees it. */
 function settle(
-  { task }: Step,
+  { task, job }: Step,
   { cost_usd, launches = 1, execution, reason, rung }: ReceiptOf<'check'>,
   run?: Run,
 ): Effect {
-  if (run) task.launches = Math.max(0, task.launches + launches - 1);
+  if (run) job.launches = Math.max(0, job.launches + launches - 1);
   spend(task, 'review', rung, cost_usd ?? 0);
   if (cost_usd !== undefined || launches === 0 || reason === 'QUOTA' || reason === 'AUTH') return {};
   task.spend.unknown++;

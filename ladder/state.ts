@@ -6,7 +6,11 @@ import type { ClientName, Limit } from '../table/names.ts';
 import type { Table } from '../table/schema.ts';
 import type { Class } from './classify.ts';
 import type { TestCheck } from './covers.ts';
-import type { Charge, Finding, Needs, ReceiptOf } from './receipt.ts';
+import type { Job, Seat } from './job.ts';
+import type { KnownCheck } from './known.ts';
+import type { Move } from './position.ts';
+import type { Charge, Finding, Needs, ReceiptOf, TreeIds } from './receipt.ts';
+import type { Author } from './round.ts';
 
 export interface State {
   repo: Repo;
@@ -26,15 +30,30 @@ export interface Repo {
   runs: Run[];
   /** The latest results, to know a rerun. */
   results: Result[];
-  waived: { finding: Finding; test: TestCheck }[];
-  /** Clients of which it has been said that the table does not know their provider. */
-  foreign: string[];
+  /** The jobs of unnamed tasks, the latest last. */
+  jobs: Job[];
+  sessions: Session[];
+  known: KnownCheck[];
+  /** A waiver ends with the round in which its test has `passed`. */
+  waived: { finding: Finding; test: TestCheck; passed?: number }[];
+  /** What the person is told only once: of a client's unknown provider, or of an agent type that is lowered. */
+  said: string[];
 }
 
-type Kept =
-  'id' | 'at' | 'task' | 'named' | 'client' | 'session' | 'pid' | 'transcript' | 'call' | 'role' | 'type' | 'name';
+export interface Session {
+  id: string;
+  /** Its main agent's. */
+  client?: ClientName;
+  rung?: string;
+  /** Where its latest round was. */
+  worktree?: string;
+  /** What its spawns' prompts have named since its work last passed. */
+  mentions: string[];
+  /** A writer that has just ended with its own worktree unchanged. */
+  away?: Writer & { worktree: string };
+}
 
-export interface Slot extends Pick<ReceiptOf<'spawn'>, Kept | 'depth' | 'resumes' | 'rung' | 'reserve_usd'> {
+export interface Slot extends Omit<ReceiptOf<'spawn'>, 'trace' | 'asked' | 'implied' | 'mentions' | 'runs' | 'needs'> {
   agent?: string;
   /** The model that it was held to. */
   decided?: Choice;
@@ -57,12 +76,18 @@ export interface Result
   partial?: boolean;
   gap?: string;
   repeats: number;
+  /** The agent or session that ran it. */
+  by?: string;
 }
 
 export interface Agent extends ReceiptOf<'start'> {
   state: 'live' | ReceiptOf<'stop'>['outcome'];
   starts: number;
+  /** When it last started. */
+  seq: number;
+  /** Its spawn's receipt and tool call. */
   spawn?: string;
+  call?: string;
   depth?: number;
   decided?: Choice;
   ran?: Choice;
@@ -78,93 +103,36 @@ export interface Agent extends ReceiptOf<'start'> {
   endedAt?: number;
 }
 
+/** One that has ended with the code changed. */
+interface Writer {
+  task: string;
+  session?: string;
+  branch: string;
+  begun: number;
+  /** The code that it started on. */
+  from?: TreeIds;
+  author: Author;
+}
+
 export interface Worktree {
   path: string;
-  /** When a writer last started here. A claim made before that is no longer waiting for its tests. */
-  writerSeq: number;
-  attempt?: Attempt;
-  claim?: { task: string; branch: string; at: number; seq: number };
-}
-
-/** Writers that overlap in one worktree. */
-interface Attempt {
-  begun: number;
-  from?: string;
-  to?: ReceiptOf<'stop'>['tree'];
-  authors: { task: string; client: ClientName; rung?: string; log?: string; launched?: boolean }[];
-  lastRun?: ReceiptOf<'check'>;
-}
-
-export interface Claim {
-  worktree: string;
-  tree?: string;
-  /** When the work began, and when it was claimed. */
-  begun: number;
-  seq: number;
-  rung?: string;
-  client?: ClientName;
-  /** The writer's own account. */
-  log?: string;
-  /** The task's rung at the time, which stands in where the author's is unknown. */
-  on: string;
-  /** The test checks that have had their first run since. */
-  ran: string[];
-  failed?: boolean;
-}
-
-export interface OpenFinding extends Finding {
-  /** Failures in a row on this rung that named it. */
-  streak: number;
-  /** The task's count of claims when it was last checked. */
-  checked: number;
-}
-
-export interface Ladder {
-  rung: number;
-  climbs: number;
-  climbedSeq: number;
-  /** Failures on this rung. */
-  rounds: number;
-  baselineClimbs: number;
-  /** One entry for each failing check. The reviews' entry has no `test`. */
-  open: { test?: TestCheck; findings: OpenFinding[] }[];
-  stall?: { gap: string; rounds: number; checked: number };
-  failures: Failure[];
-}
-
-export interface Failure {
-  rung: string;
-  test?: TestCheck;
-  findings: Finding[];
-  log?: string;
-  said?: string;
-}
-
-export interface Move {
-  from: string;
-  to: string;
-  rule: 'repeat' | 'rounds' | 'stall' | 'pass' | 'stale' | 'waive';
-  why: string;
+  /** Those whose claim waits for another writer to end, and the tree that the last one left. */
+  writers: Writer[];
+  tree?: TreeIds;
+  /** The latest change was left by a writer that made no claim. */
+  unclaimed?: boolean;
+  claim?: { task: string; session?: string; branch: string; tree?: string; at: number; seq: number };
 }
 
 export interface Task {
   key: string;
   named: boolean;
   lastAt: number;
+  /** The rung that its jobs start on, and the class that someone chose for it. */
   start: number;
-  class?: Class & { attempts?: number };
-  ladder: Ladder;
-  claimCount: number;
-  /** The latest claim in each worktree, oldest first. */
-  claims: Claim[];
-  /** Tests that were red before the first claim. `tree` is set if a writer was at work. */
-  baseline: { test: TestCheck; findings: Finding[]; tree?: string }[];
-  mentions: string[];
-  /** Trees that a review has blocked since the last claim. */
-  blocked: string[];
-  /** What an ACCEPT undid, in case a BLOCK of the same tree follows. */
-  accepted?: { tree: string; ladder: Ladder; launches: number };
-  launches: number;
+  class?: Class;
+  /** A named task's one job. */
+  job?: Job;
   /** `held` is what stays reserved for reviews whose cost is unknown. */
   spend: {
     usd: number;
@@ -177,8 +145,6 @@ export interface Task {
   grants: { until: number; rung?: string; from: Partial<Record<Limit, number>> }[];
   /** What the last refused spawn or review needed from a person. */
   waiting?: Needs;
-  /** The last move, until the parent has been told. */
-  news?: Move;
   mismatches: number;
 }
 
@@ -191,20 +157,13 @@ export const emptyRepo = (): Repo => ({
   runs: [],
   results: [],
   waived: [],
-  foreign: [],
+  jobs: [],
+  sessions: [],
+  known: [],
+  said: [],
 });
 
 export const emptyState = (): State => ({ repo: emptyRepo(), tasks: new Map() });
-
-export const freshLadder = (rung: number): Ladder => ({
-  rung,
-  climbs: 0,
-  climbedSeq: 0,
-  rounds: 0,
-  baselineClimbs: 0,
-  open: [],
-  failures: [],
-});
 
 /** The task as it stands at `now`: a branch's task starts afresh once it has been idle. */
 export function taskAt(state: State, table: Table, key: string, now: number): Task {
@@ -216,20 +175,11 @@ export function taskAt(state: State, table: Table, key: string, now: number): Ta
     named: false,
     lastAt: now,
     start,
-    ladder: freshLadder(start),
-    claimCount: 0,
-    claims: [],
-    baseline: [],
-    mentions: [],
-    blocked: [],
-    launches: 0,
     spend: { usd: 0, review: 0, held: 0, unknown: 0, byRung: {}, byRole: {} },
     grants: [],
     mismatches: 0,
   };
 }
-
-export const rungOf = (claim: Claim | undefined): string | undefined => claim?.rung ?? claim?.on;
 
 /** What one receipt counted for. */
 export interface Effect {
@@ -249,5 +199,11 @@ export interface Step {
   state: State;
   table: Table;
   task: Task;
+  job: Job;
+  /** Absent for a person's terminal. */
+  seat?: Seat;
   now: number;
 }
+
+export const agentOf = (repo: Repo, id: string | undefined): Agent | undefined =>
+  repo.agents.find(({ agent }) => agent === id);

@@ -4,8 +4,9 @@ import { rungsCommand } from '../base/command.ts';
 import { type Env, rungsHome } from '../base/home.ts';
 import { type Place, placeOf } from '../base/repository.ts';
 import { plural, some } from '../base/text.ts';
-import { type Step, taskAt } from '../ladder/state.ts';
-import { type Clues, type TaskRef, taskFor } from '../ladder/task.ts';
+import { stepAt, type Whose } from '../ladder/seats.ts';
+import type { Step } from '../ladder/state.ts';
+import { type Clues, taskFor } from '../ladder/task.ts';
 import { type Loaded, loadTable } from '../table/layers.ts';
 import { type Ledger, openLedger, type View } from './ledger.ts';
 
@@ -29,22 +30,15 @@ export async function openContext(cwd: string, env: Env): Promise<Context> {
 export function whichTask(
   { env, table, place }: Context,
   { state, now }: View,
-  { flag, tag, ...clues }: Pick<Clues, 'agent' | 'isCheck'> & { flag?: string; tag?: string } = {},
-): TaskRef {
-  return taskFor(state.repo, table, now, {
-    ...clues,
-    agent: clues.agent ?? env.RUNGS_LAUNCH,
-    ...place,
-    given: flag || env.RUNGS_TASK || tag,
-  });
+  { flag, tag, ...clues }: Partial<Omit<Clues, 'given'>> & { flag?: string; tag?: string } = {},
+): Whose {
+  // A client that Rungs has launched works in the job of whoever launched it.
+  const launched = env.RUNGS_LAUNCH && { agent: env.RUNGS_LAUNCH, session: undefined };
+  return taskFor(state, table, now, { ...place, ...clues, ...launched, given: flag || env.RUNGS_TASK || tag });
 }
 
-export const stepOf = ({ table }: Context, { state, now }: View, key: string): Step => ({
-  state,
-  table,
-  now,
-  task: taskAt(state, table, key, now),
-});
+export const stepOf = ({ table }: Context, { state, now }: View, whose: Parameters<typeof stepAt>[3]): Step =>
+  stepAt(state, table, now, whose);
 
 export const tableNotices = ({ errors, untrusted }: Loaded): string[] => (untrusted ? [...errors, untrusted] : errors);
 

@@ -5,14 +5,13 @@ import { Refusal } from '../base/errors.ts';
 import { chunksOf, codeOf, isReadOnly, makePrivateFolder } from '../base/files.ts';
 import { hash } from '../base/hash.ts';
 import type { Place } from '../base/repository.ts';
-import { FORMAT } from '../ladder/format.ts';
-import type { Draft, Receipt } from '../ladder/receipt.ts';
+import type { Draft } from '../ladder/receipt.ts';
 import { apply, hasSeen, rulesId } from '../ladder/replay.ts';
 import type { Effect, State } from '../ladder/state.ts';
 import type { Table } from '../table/schema.ts';
 import { type Checkpoint, openCheckpoint } from './checkpoint.ts';
 import { acceptsInInbox, inboxFile, inboxFolder, makeInbox, readInbox } from './inbox.ts';
-import { appendReceipts, lock, uniqueId } from './lines.ts';
+import { appendReceipts, lock, stamped } from './lines.ts';
 
 /** A longer replay lets go of the lock, which others would otherwise take for a dead process's. */
 const MAX_BYTES_UNDER_LOCK = 1 << 20;
@@ -32,11 +31,16 @@ export interface Change extends View {
   add(draft: Draft): Effect;
 }
 
-export type Ledger = ReturnType<typeof openLedger>;
+export interface Ledger {
+  file: string;
+  read(): Promise<View>;
+  update<T>(change: (change: Change) => T): Promise<T>;
+  logFolder(): string;
+}
 
 export const ledgerFile = (home: string, repo: string): string => join(home, 'ledger', `${repo}.jsonl`);
 
-export function openLedger(home: string, place: Place, table: Table) {
+export function openLedger(home: string, place: Place, table: Table): Ledger {
   const file = ledgerFile(home, place.repo);
   const inbox = inboxFile(place);
   const cache = join(home, 'cache', `state-${process.env.BUILD_ID}-${hash(place.repo, rulesId(table))}`);
@@ -86,9 +90,9 @@ export function openLedger(home: string, place: Place, table: Table) {
     const collected = added.length;
 
     const now = Date.now();
-    const add = ({ id = uniqueId(), ...draft }: Draft): Effect => {
-      if (hasSeen(state, id)) return {};
-      const receipt: Receipt = { v: FORMAT, id, at: new Date(now).toISOString(), ...draft };
+    const add = (draft: Draft): Effect => {
+      const receipt = stamped(draft, now);
+      if (hasSeen(state, receipt.id)) return {};
       if (sandboxed && !acceptsInInbox(receipt))
         throw new Refusal(`${home} is read-only here. Run this in a terminal of your own.`);
       added.push(receipt);

@@ -4,7 +4,8 @@ import { lockSync } from 'proper-lockfile';
 import { Refusal } from '../base/errors.ts';
 import { codeOf, ifPresent, readBytes } from '../base/files.ts';
 import { hash } from '../base/hash.ts';
-import type { Receipt } from '../ladder/receipt.ts';
+import { FORMAT } from '../ladder/format.ts';
+import type { Draft, Receipt } from '../ladder/receipt.ts';
 
 /** A lock is held for milliseconds. One this old belongs to a process that was killed. */
 const STALE_MS = 2500;
@@ -14,6 +15,13 @@ const PATIENCE_MS = 20_000;
 const fs = { mkdirSync, realpathSync, rmdirSync, statSync, utimesSync };
 
 export const uniqueId = (): string => hash(Date.now(), process.pid, Math.random());
+
+export const stamped = ({ id = uniqueId(), ...draft }: Draft, now: number): Receipt => ({
+  v: FORMAT,
+  id,
+  at: new Date(now).toISOString(),
+  ...draft,
+});
 
 /** Returns how many bytes that took. */
 export function appendReceipts(file: string, receipts: Receipt[]): number {

@@ -61,9 +61,9 @@ export function reconcile(change: Change): Run[] {
 
 export function closeRun(
   change: Change,
-  { id, task, worktree, source, program, label, test, log }: Run,
+  { id, task, session, worktree, source, program, label, test, log }: Run,
   reason: string,
 ): void {
-  const facts = { task, worktree, source, program, label, test, log };
+  const facts = { task, session, worktree, source, program, label, test, log };
   change.add({ id: hash('gone', id), kind: 'check', run: id, ...facts, execution: 'INTERRUPTED', reason });
 }

@@ -2,7 +2,7 @@
 import { basename, dirname } from 'node:path';
 import { readText } from '../base/files.ts';
 import { parseJson } from '../base/json.ts';
-import type { Failure } from '../ladder/state.ts';
+import type { Failure } from '../ladder/position.ts';
 import type { Table } from '../table/schema.ts';
 import { readLog, saveLog } from './logs.ts';
 

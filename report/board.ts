@@ -50,7 +50,7 @@ export async function openBoard(context: Context, since = '') {
       })),
       table: { rungs, settings },
       tasks: [...new Set([current, ...keys])].map((key) => ({
-        ...statusOf(stepOf(context, replayed, key)),
+        ...statusOf(stepOf(context, replayed, { task: key })),
         approve: approveCommand(context.rungs, key),
       })),
       totals: { ...totals, climbs: climbs.slice(-MAX_LISTED), mismatches: mismatches.slice(-MAX_LISTED) },

@@ -3,7 +3,7 @@
 import { dollars } from '../base/money.ts';
 import { showClass } from '../ladder/classify.ts';
 import { checkName, showFinding, showFindings } from '../ladder/findings.ts';
-import { isClimb } from '../ladder/gate/messages.ts';
+import { isClimb } from '../ladder/position.ts';
 import { showChoice } from '../table/models.ts';
 import type { Entry } from './entries.ts';
 
@@ -13,7 +13,7 @@ export function describe(entry: Entry): string {
     facts(entry),
     claim && entry.kind !== 'claim' && 'claim',
     entry.class && entry.class + (note ? ` (${note})` : ''),
-    move && `${isClimb(move.rule) ? 'up' : 'down'} to ${move.to}: ${move.why}`,
+    move && `${isClimb(move.rule) ? 'up' : move.rule === 'undone' ? 'back' : 'down'} to ${move.to}: ${move.why}`,
   ]
     .filter(Boolean)
     .join('; ');

@@ -2,9 +2,12 @@
 
 import { dollars, exactly } from '../base/money.ts';
 import { showClass } from '../ladder/classify.ts';
-import { attemptsOf } from '../ladder/climb.ts';
 import { checkName } from '../ladder/findings.ts';
-import { failuresAtRung, pendingNeeds, reserved, rungFor, usedOf } from '../ladder/limits.ts';
+import { isOpen } from '../ladder/job.ts';
+import { isGranted, pendingNeeds, reserved, rungFor, usage, usedOf } from '../ladder/limits.ts';
+import { failuresAtRung, openFindings, type Position } from '../ladder/position.ts';
+import { attemptsOf } from '../ladder/rounds.ts';
+import { jobsOf } from '../ladder/seats.ts';
 import type { Step } from '../ladder/state.ts';
 import { nextWritingRung, rungName } from '../table/models.ts';
 import { LIMITS } from '../table/names.ts';
@@ -12,30 +15,29 @@ import { LIMITS } from '../table/names.ts';
 export type Status = ReturnType<typeof statusOf>;
 
 export function statusOf(step: Step) {
-  const { state, table, task, now } = step;
-  const { ladder, spend } = task;
+  const { state, table, task, job, now } = step;
+  const { position } = job;
+  const { spend } = task;
+  const { offered } = position;
+  const found = task.class ?? job.class;
   const needs = pendingNeeds(step);
   return {
     task: task.key,
     mode: table.mode,
-    rung: rungName(table, ladder.rung),
-    class: task.class ? showClass(task.class) : null,
-    reviewer_rung: rungName(table, rungFor(table, task, 'review')),
-    failures_at_rung: failuresAtRung(task),
+    rung: rungName(table, position.rung),
+    class: found ? showClass(found) : null,
+    reviewer_rung: rungName(table, rungFor(step, 'review')),
+    failures_at_rung: failuresAtRung(position),
     failures_to_climb: attemptsOf(step),
     next_failure: nextFailure(step),
-    failed_rounds: ladder.rounds,
-    climbs: ladder.climbs,
-    open_findings: ladder.open.flatMap(({ test, findings }) =>
-      findings.map(({ id, file, summary, streak }) => ({
-        id,
-        file,
-        summary,
-        check: checkName(test),
-        failures: streak,
-      })),
-    ),
-    gap: ladder.stall?.gap ?? null,
+    failed_rounds: position.failedRounds,
+    climbs: position.climbs,
+    open_findings: findingsOf(position),
+    gap: position.stall?.gaps.join('; ') ?? null,
+    offered_rung: offered === undefined || isGranted(step, rungName(table, offered)) ? null : rungName(table, offered),
+    other_jobs: jobsOf(step)
+      .filter((other) => other !== job && isOpen(other))
+      .map(({ position }) => ({ rung: rungName(table, position.rung), open_findings: findingsOf(position) })),
     blocked_by: needs?.limits[0] ?? null,
     needs_approval: needs !== undefined,
     waiting_for: [...(needs?.rung ? [needs.rung] : []), ...(needs?.limits ?? [])],
@@ -55,22 +57,32 @@ export function statusOf(step: Step) {
           : [[name, { used: exactly(usedOf(step, name)), max: table.limits[name] }]],
       ),
     ),
-    review_launches: task.launches,
+    review_launches: usage(step).max_review_launches,
     live_agents: state.repo.slots.filter((slot) => slot.task === task.key).length,
     mismatches: task.mismatches,
   };
 }
+
+const findingsOf = (position: Position) =>
+  openFindings(position).map(({ id, file, summary, checks, streak }) => ({
+    id,
+    file,
+    summary,
+    check: checkName(checks.at(-1)),
+    failures: streak,
+  }));
 
 const rounded = (all: Record<string, number>) =>
   Object.fromEntries(Object.entries(all).map(([key, usd]) => [key, exactly(usd)]));
 
 function nextFailure(step: Step): string {
   const { table, task } = step;
-  const to = table.rungs[nextWritingRung(table, task.ladder.rung)];
+  const { position } = step.job;
+  const to = table.rungs[nextWritingRung(table, position.rung)];
   if (!to) return 'This is the top: no failure takes it higher.';
-  const climbs = `climbs to ${to.name}${to.needs_grant || task.ladder.climbs >= (table.limits.max_rung_climbs ?? Infinity) ? ', which takes a person' : ''}.`;
-  const [left, rounds] = [attemptsOf(step) - failuresAtRung(task), table.max_failed_rounds - task.ladder.rounds];
-  if (rounds <= 1 || attemptsOf(step) === 1) return `The next failure ${climbs}`;
+  const climbs = `climbs to ${to.name}${to.needs_grant || position.climbs >= (table.limits.max_rung_climbs ?? Infinity) ? ', which takes a person' : ''}.`;
+  const [left, rounds] = [attemptsOf(step) - failuresAtRung(position), table.max_failed_rounds - position.failedRounds];
+  if ((rounds <= 1 && (task.named || position.cameBack)) || attemptsOf(step) === 1) return `The next failure ${climbs}`;
   return left <= 1
     ? `One more failure on the same finding ${climbs}`
     : `The next failure stays here. After ${left} on one finding, it ${climbs}`;

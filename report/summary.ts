@@ -1,8 +1,10 @@
 // Adds entries up: where the money went, and what the ladder did.
 
 import { exactly } from '../base/money.ts';
-import { isClimb, wouldChange } from '../ladder/gate/messages.ts';
-import type { Move, State } from '../ladder/state.ts';
+import { wouldChange } from '../ladder/gate/messages.ts';
+import type { Move } from '../ladder/position.ts';
+import { hasOpen, isClimb } from '../ladder/position.ts';
+import type { State } from '../ladder/state.ts';
 import type { Table } from '../table/schema.ts';
 import { describe } from './describe.ts';
 import { type Entry, usdOf } from './entries.ts';
@@ -65,7 +67,7 @@ export function summarise(table: Table, state: State, since = '') {
 
   function result() {
     const isClear = (key: string) =>
-      state.tasks.get(key)?.ladder.open.length === 0 && !state.tasks.get(key)?.ladder.stall;
+      ![state.tasks.get(key)?.job, ...state.repo.jobs].some((job) => job?.task === key && hasOpen(job.position));
     const accepted = [...passed].filter(([key, pass]) => pass && isClear(key)).length;
     const ranked = (map: Map<string, number>) =>
       Object.fromEntries([...map].sort((a, b) => b[1] - a[1]).map(([key, value]) => [key, exactly(value)]));

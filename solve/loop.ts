@@ -4,11 +4,13 @@ import { plural } from '../base/text.ts';
 import { type Verified, verify } from '../guard/verify.ts';
 import { classReceipt } from '../ladder/classes.ts';
 import { checkKey, showFindings } from '../ladder/findings.ts';
-import { isClimb, moveLine } from '../ladder/gate/messages.ts';
+import { moveLine } from '../ladder/gate/news.ts';
+import type { Move } from '../ladder/position.ts';
+import { awaitsReview, isClimb } from '../ladder/position.ts';
 import type { Finding } from '../ladder/receipt.ts';
-import type { Effect, Move } from '../ladder/state.ts';
+import type { Effect } from '../ladder/state.ts';
 import { stepOf } from '../ledger/context.ts';
-import { type Halt, stepNow } from './job.ts';
+import { type Halt, stepNow } from './launcher.ts';
 import type { Plan } from './plan.ts';
 import { inquiryPrompt, writerPrompt } from './prompts.ts';
 import { review } from './review.ts';
@@ -40,27 +42,28 @@ export interface Ending {
 
 /** Adds each round to `rounds` as it begins, so that the caller has them however this ends. */
 export async function loop(workspace: Workspace, plan: Plan, rounds: Round[], signal: AbortSignal): Promise<Ending> {
-  const { job, resumed } = workspace;
+  const { resumed } = workspace;
+  const launcher = { ...workspace.launcher, class: plan.class };
   const inquiry = plan.class.work === 'inquiry';
-  await job.ledger.update((change) => {
-    const receipt = classReceipt(stepOf(job, change, job.ref.task), plan.class, true);
-    if (receipt) change.add({ ...receipt, ...job.ref });
+  await launcher.ledger.update((change) => {
+    const receipt = classReceipt(stepOf(launcher, change, launcher.ref), plan.class, true);
+    if (receipt) change.add({ ...receipt, ...launcher.ref });
   });
 
   let why = resumed && !inquiry ? 'an earlier run left work to check' : "the task's rung";
-  while (rounds.length < job.table.solve.max_rounds && !signal.aborted) {
+  while (rounds.length < launcher.table.solve.max_rounds && !signal.aborted) {
     const round: Round = { why, criteria: [], reviews: [], moves: [] };
-    job.say(`round ${rounds.push(round)}: ${why}`);
+    launcher.say(`round ${rounds.push(round)}: ${why}`);
     const count = ({ move }: Effect) => {
       if (move) round.moves.push(move);
-      if (move) job.say(moveLine(job.ref.task, move));
+      if (move) launcher.say(moveLine(launcher.ref.task, move));
     };
 
     if (!resumed || inquiry || rounds.length > 1) {
       const prompt = inquiry
         ? inquiryPrompt(plan.goal)
-        : writerPrompt(job.table, (await stepNow(job)).task, plan.goal, plan.class.work, plan.criteria);
-      const written = await write(job, plan.client, prompt, inquiry ? 'read' : 'write');
+        : writerPrompt(launcher.table, (await stepNow(launcher)).job, plan.goal, plan.class.work, plan.criteria);
+      const written = await write(launcher, plan.client, prompt, inquiry ? 'read' : 'write');
       if (!('effect' in written)) {
         rounds.pop();
         return { outcome: written.halt, why: written.why };
@@ -91,15 +94,18 @@ export async function loop(workspace: Workspace, plan: Plan, rounds: Round[], si
 
 /** How the run ends, or else why it needs another round. */
 async function judge(
-  { job, diff }: Workspace,
+  { launcher, diff }: Workspace,
   plan: Plan,
   round: Round,
   count: (effect: Effect) => void,
   signal: AbortSignal,
 ): Promise<Ending | string> {
-  const { results, runs, failed } = await verify(job, plan.criteria, { ref: job.ref, timeoutMs: job.timeoutMs });
+  const { results, runs, failed } = await verify(launcher, plan.criteria, {
+    ref: launcher.ref,
+    timeoutMs: launcher.timeoutMs,
+  });
   round.criteria = results;
-  for (const { status, id, reason } of results) job.say(`${id}: ${status} (${reason})`);
+  for (const { status, id, reason } of results) launcher.say(`${id}: ${status} (${reason})`);
   for (const { effect } of runs) count(effect);
   if (signal.aborted) return { outcome: 'interrupted', why: 'Interrupted.' };
   if (failed)
@@ -108,13 +114,16 @@ async function judge(
       .map(({ id }) => id)
       .join(', ')} failed`;
 
-  const { open, stall } = (await stepNow(job)).task.ladder;
+  const { position } = (await stepNow(launcher)).job;
   const verified = results.length > 0 && results.every(({ status }) => status === 'PASSED');
   const needsReview =
-    plan.allowed.includes('review') &&
-    (plan.checks.includes('review') || !verified || stall || open.some(({ test }) => !test));
+    plan.allowed.includes('review') && (plan.checks.includes('review') || !verified || awaitsReview(position));
   if (needsReview) {
-    const { reviews, halt, why = '' } = await review(job, { goal: plan.goal, diff: diff()?.toString(), reuse: 'any' });
+    const {
+      reviews,
+      halt,
+      why = '',
+    } = await review(launcher, { goal: plan.goal, diff: diff()?.toString(), reuse: 'any' });
     for (const { client, model, effect, final } of reviews) {
       const { rung, result, reason, findings, gap, cost_usd, execution, launches } = final;
       round.reviews.push({
@@ -126,7 +135,7 @@ async function judge(
         gap,
         cost_usd: cost_usd ?? (execution === 'NOT_STARTED' || launches === 0 ? 0 : null),
       });
-      job.say(`review: ${result ?? reason}`);
+      launcher.say(`review: ${result ?? reason}`);
       count(effect);
     }
     const last = reviews.at(-1);
@@ -143,9 +152,9 @@ async function judge(
       };
   }
 
-  const cleared = writerCheck(job, 'green');
-  if (open.some(({ test }) => checkKey(test) === checkKey(cleared.test)))
-    count(await job.ledger.update(({ add }) => add(cleared)));
+  const cleared = writerCheck(launcher, 'green');
+  if (position.findings.some(({ checks }) => checkKey(checks[0]) === checkKey(cleared.test)))
+    count(await launcher.ledger.update(({ add }) => add(cleared)));
   return {
     outcome: 'passed',
     why: needsReview ? 'The review accepted it.' : verified ? 'Every criterion has PASSED.' : 'No check has failed.',

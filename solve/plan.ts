@@ -1,4 +1,5 @@
 // What a run of `solve` will do: its class, and the checks that the class buys.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../base/errors.ts';
@@ -16,10 +17,11 @@ import {
   showClass,
 } from '../ladder/classify.ts';
 import { tagsIn } from '../ladder/gate/tags.ts';
+import { isOpen } from '../ladder/job.ts';
 import { modelOn, rungIndex, rungName, showChoice } from '../table/models.ts';
 import type { ClientName } from '../table/names.ts';
 import type { Issue } from './github.ts';
-import { clientsFor, type Job, stepNow } from './job.ts';
+import { clientsFor, type Launcher, stepNow } from './launcher.ts';
 
 export interface Plan extends ReturnType<typeof profileOf> {
   /** As the clients are given it. */
@@ -36,25 +38,30 @@ export interface Wishes {
   dryRun?: boolean;
 }
 
-export async function makePlan(job: Job, goal: string, issue: Issue | undefined, wishes: Wishes): Promise<Plan> {
+export async function makePlan(
+  launcher: Launcher,
+  goal: string,
+  issue: Issue | undefined,
+  wishes: Wishes,
+): Promise<Plan> {
   const given = wishes.criteria ? loadCriteria(wishes.criteria) : [];
-  const [client] = clientsFor(job, wishes.client);
-  const found = await classOf(job, goal, issue, wishes);
-  const profile = profileOf(job.table, found);
+  const [client] = clientsFor(launcher, wishes.client);
+  const found = await classOf(launcher, goal, issue, wishes);
+  const profile = profileOf(launcher.table, found);
 
   // With no criteria, the project's own tests stand in for them.
-  const suite = suiteOf(job).filter(({ verify }) => !given.some((it) => it.verify?.trim() === verify));
+  const suite = suiteOf(launcher).filter(({ verify }) => !given.some((it) => it.verify?.trim() === verify));
   const withSuite = profile.checks.includes('suite') || (given.length === 0 && profile.checks.includes('criteria'));
   const criteria = [...(profile.checks.includes('criteria') ? given : []), ...(withSuite ? suite : [])];
   return { ...profile, goal: [goal, issue?.report].filter(Boolean).join('\n\n'), class: found, client, criteria };
 }
 
-async function classOf(job: Job, goal: string, issue: Issue | undefined, wishes: Wishes): Promise<Class> {
+async function classOf(launcher: Launcher, goal: string, issue: Issue | undefined, wishes: Wishes): Promise<Class> {
   const name = wishes.class ?? tagsIn(goal).class;
   const named = name === undefined ? undefined : namedClass(name, wishes.class ? 'flag' : 'tag');
   if (name !== undefined && !named)
     throw new Refusal(`"${name}" is not a class. Use ${CLASS_NAMES.join(', ')}, or two as in simple,debug.`);
-  const guess = named ?? classify(job.table, goal || (issue?.title ?? ''));
+  const guess = named ?? classify(launcher.table, goal || (issue?.title ?? ''));
   // A stranger's title must not be able to talk a run out of its review.
   if (guess && !named && !goal)
     return {
@@ -62,24 +69,25 @@ async function classOf(job: Job, goal: string, issue: Issue | undefined, wishes:
       complexity: guess.complexity === 'trivial' ? 'standard' : guess.complexity,
       work: guess.work === 'inquiry' ? 'task' : guess.work,
     };
-  if (guess || job.table.escalate_cmd.length === 0) return guess ?? DEFAULT_CLASS;
-  if (wishes.dryRun) job.say('the classifier abstains; a real run asks escalate_cmd');
-  return wishes.dryRun ? DEFAULT_CLASS : chooseClass(job, goal || (issue?.title ?? ''), (await stepNow(job)).task);
+  if (guess || launcher.table.escalate_cmd.length === 0) return guess ?? DEFAULT_CLASS;
+  if (wishes.dryRun) launcher.say('the classifier abstains; a real run asks escalate_cmd');
+  return wishes.dryRun
+    ? DEFAULT_CLASS
+    : chooseClass(launcher, goal || (issue?.title ?? ''), (await stepNow(launcher)).job);
 }
 
-function suiteOf(job: Job): Criterion[] {
+function suiteOf(launcher: Launcher): Criterion[] {
   const fits = ([file, line]: [string, string]) =>
-    existsSync(join(job.place.cwd, file)) && Array.isArray(argvOf(job, line));
-  const verify = Object.entries(job.table.solve.suites).find(fits)?.[1];
+    existsSync(join(launcher.place.cwd, file)) && Array.isArray(argvOf(launcher, line));
+  const verify = Object.entries(launcher.table.solve.suites).find(fits)?.[1];
   return verify ? [{ id: 'suite', text: "The project's tests pass", verify, priority: 'must' }] : [];
 }
 
-export async function describePlan(job: Job, plan: Plan) {
-  const { table } = job;
-  const { task } = await stepNow(job);
+export async function describePlan(launcher: Launcher, plan: Plan) {
+  const { table } = launcher;
+  const { task, job } = await stepNow(launcher);
   const reads = plan.class.work === 'inquiry';
-  const earned =
-    task.ladder.open.length > 0 || task.ladder.stall || task.ladder.rung !== task.start ? task.ladder.rung : 0;
+  const earned = isOpen(job) ? job.position.rung : 0;
   const index = reads ? 0 : Math.max(earned, rungIndex(table, plan.start));
   const skippable = plan.checks.includes('review') ? 'always' : 'unless every criterion has PASSED';
   return {
@@ -90,7 +98,7 @@ export async function describePlan(job: Job, plan: Plan) {
     climbs: reads ? 'never' : `after ${plural(plan.attempts, 'failure')} on one finding`,
     checks: plan.criteria.map(({ id, verify }) => `${id}: ${verify ?? 'no command'}`).join('; ') || 'none',
     review: plan.allowed.includes('review')
-      ? `by ${clientsFor(job, undefined, plan.client)[0]}, one rung above the writer, ${skippable}`
+      ? `by ${clientsFor(launcher, undefined, plan.client)[0]}, one rung above the writer, ${skippable}`
       : 'none',
   };
 }

@@ -3,7 +3,7 @@
 import { hash } from '../base/hash.ts';
 import type { Criterion } from '../guard/criteria.ts';
 import { briefing } from '../ladder/brief.ts';
-import type { Task } from '../ladder/state.ts';
+import type { Job } from '../ladder/job.ts';
 import { accountsOf } from '../ledger/notes.ts';
 import type { Kind } from '../table/names.ts';
 import type { Table } from '../table/schema.ts';
@@ -17,14 +17,14 @@ export function framed(title: string, text: string, max: number): string {
   return `--- ${title} ${mark} ---\n${text.slice(0, max)}${rest}\n--- end of ${title} ${mark} ---`;
 }
 
-export const writerPrompt = (table: Table, task: Task, goal: string, work: Kind, criteria: Criterion[]): string =>
+export const writerPrompt = (table: Table, job: Job, goal: string, work: Kind, criteria: Criterion[]): string =>
   paragraphs(
     `Goal:\n${goal}`,
     work === 'debug' && 'Find the cause before you change anything.',
     criteria.length > 0 &&
       `These will be checked when you end:\n${criteria.map(({ id, text, verify, priority }) => `- (${priority}) ${text || id}${verify ? `: \`${verify}\`` : ''}`).join('\n')}`,
     'Make the change in this folder. Do not commit, push, or weaken a test. Nobody can answer questions. End with a short account of what you did.',
-    briefing(table, task, accountsOf),
+    briefing(table, job, accountsOf),
   );
 
 export const inquiryPrompt = (goal: string): string =>

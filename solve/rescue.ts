@@ -18,12 +18,11 @@ export interface Failing {
   run?: { argv: string[]; cwd: string; env: Env };
 }
 
-export function failingTests(context: Context, { state, task }: Step): Failing[] {
-  const tests = new Map(
-    [...task.baseline, ...task.ladder.open].flatMap(({ test }) => (test ? [[checkKey(test), test]] : [])),
-  );
+export function failingTests(context: Context, { state, job }: Step): Failing[] {
+  const { findings, failures } = job.position;
+  const tests = new Map(findings.flatMap(({ checks }) => checks.slice(-1)).map((test) => [checkKey(test), test]));
   return [...tests].map(([key, test]) => {
-    const counted = task.ladder.failures.findLast((failure) => checkKey(failure.test) === key);
+    const counted = failures.findLast((failure) => checkKey(failure.test) === key);
     const log =
       counted?.log ?? state.repo.results.findLast(({ check, result }) => result === 'red' && check === hash(key))?.log;
     const note = log ? readNote(log) : undefined;

@@ -9,7 +9,7 @@ import { totalUsd } from '../ladder/spend.ts';
 import { charges } from '../ledger/prices.ts';
 import { showChoice } from '../table/models.ts';
 import type { ClientName } from '../table/names.ts';
-import { admitLaunch, clientsFor, collector, type Halt, type Job, stepNow } from './job.ts';
+import { admitLaunch, clientsFor, collector, type Halt, type Launcher, stepNow } from './launcher.ts';
 import { reviewPrompt } from './prompts.ts';
 
 export interface Subject extends Pick<Terms, 'budget' | 'repeat' | 'reuse'> {
@@ -36,29 +36,29 @@ const SCHEMA = object({
 });
 
 /** The last of the reviews is the one that stands. There are two if the first client was out of quota or signed out. */
-export async function review(job: Job, subject: Subject): Promise<{ reviews: Reviewed[] } & Partial<Halt>> {
-  const { task } = await stepNow(job);
-  const prompt = reviewPrompt(job.table, reviewerBriefing(job.table, task), subject);
-  const schema = { value: SCHEMA, file: join(job.home, 'cache', 'verdict-schema.json') };
+export async function review(launcher: Launcher, subject: Subject): Promise<{ reviews: Reviewed[] } & Partial<Halt>> {
+  const { job } = await stepNow(launcher);
+  const prompt = reviewPrompt(launcher.table, reviewerBriefing(launcher.table, job), subject);
+  const schema = { value: SCHEMA, file: join(launcher.home, 'cache', 'verdict-schema.json') };
   await writePrivate(schema.file, JSON.stringify(SCHEMA));
 
   const reviews: Reviewed[] = [];
-  for (const client of clientsFor(job, subject.client, task.claims.at(-1)?.client).slice(0, 2)) {
-    const launch = await admitLaunch(job, client, 'review', subject.budget);
+  for (const client of clientsFor(launcher, subject.client, job.author?.client).slice(0, 2)) {
+    const launch = await admitLaunch(launcher, client, 'review', subject.budget);
     if ('halt' in launch) return { reviews, ...launch };
     const { headless, env, rung, model, effort, reserve_usd: budget } = launch;
-    job.say(`${client} reviews on ${rung} (${showChoice(launch)})`);
+    launcher.say(`${client} reviews on ${rung} (${showChoice(launch)})`);
 
     const stdout = collector();
     const reviewer: Reviewer = {
       ...{ env, input: prompt, onStdout: stdout.onStdout, subject: [subject.diff, subject.goal] },
       async read() {
         const { said, usage, error } = headless.read(stdout.text(), env);
-        const models = await charges(job.table, usage ?? []);
+        const models = await charges(launcher.table, usage ?? []);
         const cost_usd = usage && models.every(({ usd }) => usd !== undefined) ? totalUsd(models) : undefined;
         // What a reviewer says of its own cost is not taken.
         return {
-          ...(error ? { reason: error, message: said } : readVerdict(said, job.table)),
+          ...(error ? { reason: error, message: said } : readVerdict(said, launcher.table)),
           launches: models.length > 0 || !error ? 1 : 0,
           cost_usd,
           models,
@@ -67,20 +67,20 @@ export async function review(job: Job, subject: Subject): Promise<{ reviews: Rev
     };
     const argv = headless.argv({ model, effort, writes: false, schema, budget });
     const { repeat, reuse } = subject;
-    const guarded = await guard(job, {
+    const guarded = await guard(launcher, {
       argv,
       review: true,
       reviewer,
-      ref: job.ref,
+      ref: launcher.ref,
       budget,
       repeat,
       reuse,
       show: false,
-      timeoutMs: job.timeoutMs,
+      timeoutMs: launcher.timeoutMs,
     });
     reviews.push({ ...guarded, client, model: showChoice(launch) });
     if (guarded.final.reason !== 'QUOTA' && guarded.final.reason !== 'AUTH') break;
-    job.say(`${client} gave no review (${guarded.final.reason}), which counts for nothing`);
+    launcher.say(`${client} gave no review (${guarded.final.reason}), which counts for nothing`);
   }
   return { reviews };
 }

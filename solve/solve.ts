@@ -5,11 +5,11 @@ import { writePrivate } from '../base/files.ts';
 import { exactly } from '../base/money.ts';
 import { clip, wordsOf } from '../base/text.ts';
 import { askText } from '../guard/escalate.ts';
-import { isClimb } from '../ladder/gate/messages.ts';
 import { withoutTags } from '../ladder/gate/tags.ts';
+import { isClimb } from '../ladder/position.ts';
 import { uniqueId } from '../ledger/lines.ts';
 import { openRepository } from './git.ts';
-import type { Job } from './job.ts';
+import type { Launcher } from './launcher.ts';
 import { type Ending, loop, type Round } from './loop.ts';
 import type { Plan } from './plan.ts';
 import { inPlace, isolated } from './workspace.ts';
@@ -26,14 +26,14 @@ export type Report = Awaited<ReturnType<typeof solve>>;
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-export async function solve(job: Job, plan: Plan, terms: Terms) {
+export async function solve(launcher: Launcher, plan: Plan, terms: Terms) {
   const rounds: Round[] = [];
   const stop = new AbortController();
   const abort = () => stop.abort();
   for (const signal of SIGNALS) process.on(signal, abort);
-  const repository = openRepository(job);
+  const repository = openRepository(launcher);
   const head = repository?.head();
-  const workspace = terms.isolate ? isolated(job) : await inPlace(job, terms.title);
+  const workspace = terms.isolate ? isolated(launcher) : await inPlace(launcher, terms.title);
 
   let ending: Ending = await loop(workspace, plan, rounds, stop.signal).catch((error) => ({
     outcome: stop.signal.aborted ? 'interrupted' : 'broken',
@@ -44,7 +44,7 @@ export async function solve(job: Job, plan: Plan, terms: Terms) {
   const left: { branch?: string; title?: string; patch?: string } = {};
   if (patch?.length && repository && head && ending.outcome === 'passed') {
     try {
-      const title = await titleOf(job, terms.title);
+      const title = await titleOf(launcher, terms.title);
       Object.assign(left, { title, branch: repository.branch(title, repository.commit(head, patch, `${title}\n`)) });
     } catch (error) {
       ending = {
@@ -54,7 +54,7 @@ export async function solve(job: Job, plan: Plan, terms: Terms) {
     }
   }
   if (patch?.length && !left.branch && terms.isolate) {
-    left.patch = join(job.home, 'patches', `${uniqueId()}.patch`);
+    left.patch = join(launcher.home, 'patches', `${uniqueId()}.patch`);
     await writePrivate(left.patch, patch);
   }
   await workspace.close(ending.outcome === 'passed' && !terms.commit);
@@ -64,7 +64,7 @@ export async function solve(job: Job, plan: Plan, terms: Terms) {
     [...(writer ? [writer] : []), ...reviews].map(({ cost_usd }) => cost_usd),
   );
   return {
-    task: job.ref.task,
+    task: launcher.ref.task,
     class: plan.class,
     ...ending,
     rounds: rounds.map((round, at) => ({ round: at + 1, rung: round.writer?.rung, ...round })),
@@ -75,7 +75,7 @@ export async function solve(job: Job, plan: Plan, terms: Terms) {
   };
 }
 
-async function titleOf(job: Job, goal: string): Promise<string> {
+async function titleOf(launcher: Launcher, goal: string): Promise<string> {
   const line = clip(
     withoutTags(goal)
       .trim()
@@ -84,7 +84,8 @@ async function titleOf(job: Job, goal: string): Promise<string> {
   );
   if (wordsOf(line).length > 0) return line;
   return (
-    (job.table.escalate_cmd.length > 0 && (await askText(job, goal, 'title for its branch and pull request'))) ||
+    (launcher.table.escalate_cmd.length > 0 &&
+      (await askText(launcher, goal, 'title for its branch and pull request'))) ||
     'Change made by Rungs'
   );
 }

@@ -10,10 +10,10 @@ import { placeOf } from '../base/repository.ts';
 import { HOUR } from '../base/time.ts';
 import { openLedger } from '../ledger/ledger.ts';
 import { openRepository } from './git.ts';
-import type { Job } from './job.ts';
+import type { Launcher } from './launcher.ts';
 
 export interface Workspace {
-  job: Job;
+  launcher: Launcher;
   /** An earlier run of this goal left work here. */
   resumed: boolean;
   /** What the run has changed. Undefined outside git. */
@@ -22,21 +22,21 @@ export interface Workspace {
 }
 
 /** Where a run began is kept until it passes, so that a second run reviews and delivers the first one's work too. */
-export async function inPlace(job: Job, key: string): Promise<Workspace> {
-  const repository = openRepository(job);
-  if (!repository) return { job, resumed: false, diff: () => undefined, close: async () => {} };
-  const file = join(job.home, 'solving', hash(job.place.worktree, job.ref.task, key));
+export async function inPlace(launcher: Launcher, key: string): Promise<Workspace> {
+  const repository = openRepository(launcher);
+  if (!repository) return { launcher, resumed: false, diff: () => undefined, close: async () => {} };
+  const file = join(launcher.home, 'solving', hash(launcher.place.worktree, launcher.ref.task, key));
   const now = { tree: repository.snapshot(), head: repository.head(), at: Date.now() };
   const saved = parseJson(readText(file) ?? '') as typeof now | undefined;
   const holds =
     saved &&
     saved.head === now.head &&
-    now.at - saved.at < job.table.idle_hours * HOUR &&
+    now.at - saved.at < launcher.table.idle_hours * HOUR &&
     repository.ask('cat-file', '-t', saved.tree);
   const { tree } = holds ? saved : now;
   await writePrivate(file, JSON.stringify({ ...now, tree }));
   return {
-    job,
+    launcher,
     resumed: tree !== now.tree,
     diff: (...flags) => repository.diff(tree, repository.snapshot(), ...flags),
     close: async (passed) => void (passed && rmSync(file, { force: true })),
@@ -44,13 +44,13 @@ export async function inPlace(job: Job, key: string): Promise<Workspace> {
 }
 
 /** A detached worktree of HEAD, so that no branch exists until there is something to put on it. */
-export function isolated(job: Job): Workspace {
-  const outer = openRepository(job);
+export function isolated(launcher: Launcher): Workspace {
+  const outer = openRepository(launcher);
   const head = outer?.head();
   if (!outer || !head)
     throw new Refusal('--isolate worktree needs a git repository with a commit. Leave it out to work in place.');
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'rungs-worktree-')));
-  const top = join(root, basename(job.place.worktree));
+  const top = join(root, basename(launcher.place.worktree));
   function remove() {
     outer?.ask('worktree', 'remove', '--force', '--force', top);
     rmSync(root, { recursive: true, force: true });
@@ -59,24 +59,25 @@ export function isolated(job: Job): Workspace {
   try {
     outer.git(['worktree', 'add', '--quiet', '--detach', top, head]);
     // Copies, not links: what the tests write there must not reach the checkout.
-    const wanted = new RegExp(job.table.solve.copy, 's');
+    const wanted = new RegExp(launcher.table.solve.copy, 's');
     for (const name of outer
       .list(['ls-files', '-z', '--others', '--ignored', '--directory', '--exclude-standard'])
       .filter((name) => wanted.test(name))) {
-      cpSync(join(job.place.worktree, name), join(top, name), {
+      cpSync(join(launcher.place.worktree, name), join(top, name), {
         recursive: true,
         verbatimSymlinks: true,
         mode: constants.COPYFILE_FICLONE,
       });
     }
-    const cwd = join(top, relative(job.place.worktree, job.place.cwd));
+    const cwd = join(top, relative(launcher.place.worktree, launcher.place.cwd));
     mkdirSync(cwd, { recursive: true });
     const place = placeOf(cwd);
-    const inner = { ...job, place, ledger: openLedger(job.home, place, job.table) };
+    const inner = { ...launcher, place, ledger: openLedger(launcher.home, place, launcher.table) };
     const repository = openRepository(inner);
-    if (outer.ask('status', '--porcelain')) job.say('the worktree starts from HEAD, without your uncommitted changes');
+    if (outer.ask('status', '--porcelain'))
+      launcher.say('the worktree starts from HEAD, without your uncommitted changes');
     return {
-      job: inner,
+      launcher: inner,
       resumed: false,
       diff: (...flags) => repository?.diff(head, repository.snapshot(), ...flags),
       close: async () => remove(),

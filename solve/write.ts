@@ -12,7 +12,7 @@ import { saveNote } from '../ledger/notes.ts';
 import { charges } from '../ledger/prices.ts';
 import { showChoice } from '../table/models.ts';
 import type { ClientName } from '../table/names.ts';
-import { admitLaunch, collector, type Halt, type Job } from './job.ts';
+import { admitLaunch, collector, type Halt, type Launcher } from './launcher.ts';
 
 export interface Written {
   client: ClientName;
@@ -27,24 +27,24 @@ export interface Written {
 }
 
 /** A writer's own errors are a check like any other. */
-export const writerCheck = ({ ref, place }: Job, result: 'green' | 'red'): Draft<'check'> => ({
+export const writerCheck = ({ ref, place }: Launcher, result: 'green' | 'red'): Draft<'check'> => ({
   ...{ kind: 'check', ...ref, worktree: place.worktree, source: 'agent', test: wholeCommand('the writer', '.', []) },
   ...{ execution: 'COMPLETED', reason: result === 'red' ? 'CODE_FINDINGS' : 'NONE', result },
 });
 
 export async function write(
-  job: Job,
+  launcher: Launcher,
   client: ClientName,
   prompt: string,
   role: 'write' | 'read' = 'write',
 ): Promise<(Written & Partial<Halt>) | Halt> {
-  const { table, ledger, place, ref } = job;
-  const launch = await admitLaunch(job, client, role);
+  const { table, ledger, place, ref } = launcher;
+  const launch = await admitLaunch(launcher, client, role);
   if ('halt' in launch) return launch;
   const { id, headless, rung, model, effort, env } = launch;
   const about = { ...ref, agent: id };
   async function fingerprint() {
-    const tree = role === 'write' ? await readTree(place.worktree, table, job.env) : undefined;
+    const tree = role === 'write' ? await readTree(place.worktree, table, launcher.env) : undefined;
     return tree && { id: tree.id, code: tree.code() };
   }
 
@@ -63,7 +63,7 @@ export async function write(
       tree: before,
     });
   });
-  job.say(`${client} ${role === 'write' ? 'writes' : 'reads'} on ${rung} (${showChoice(launch)})`);
+  launcher.say(`${client} ${role === 'write' ? 'writes' : 'reads'} on ${rung} (${showChoice(launch)})`);
   const log = openLog(ledger.logFolder(), id, table);
   const stdout = collector();
   const argv = headless.argv({ model, effort, writes: role === 'write' });
@@ -74,7 +74,7 @@ export async function write(
     input: prompt,
     log,
     show: false,
-    timeoutMs: job.timeoutMs,
+    timeoutMs: launcher.timeoutMs,
     onStdout: stdout.onStdout,
   });
   log.close();
@@ -101,7 +101,12 @@ export async function write(
     });
     add({ kind: 'cost', ...about, role, rung, models, unknown });
     return failed && role === 'write'
-      ? add({ ...writerCheck(job, 'red'), findings: [{ id: 'it ended in an error' }], log: log.path })
+      ? add({
+          ...writerCheck(launcher, 'red'),
+          findings: [{ id: 'it ended in an error' }],
+          criterion: 'must',
+          log: log.path,
+        })
       : stopped;
   });
   const written = {

@@ -25,14 +25,37 @@ export const nextWritingRung = (table: Table, index: number): number =>
 
 export const lowestRung = (table: Table): number => nextWritingRung(table, -1);
 
+/** As high as a planner or a risky subject may stay before a climb. */
+export const secondRung = (table: Table): number =>
+  Math.max(lowestRung(table), nextWritingRung(table, lowestRung(table)));
+
+/** One above the author. An unknown author is taken to be on the lowest. */
+export const reviewerRung = (table: Table, author: string | undefined): number =>
+  Math.min(Math.max(0, rungIndex(table, author)) + 1, table.rungs.length - 1);
+
+/** The highest rung up to `index` that takes no grant, or else the lowest. */
+export const highestFreeRung = (table: Table, index: number, writes: boolean): number =>
+  Math.max(
+    lowestRung(table),
+    table.rungs.findLastIndex((rung, at) => at <= index && !rung.needs_grant && !(writes && rung.review_only)),
+  );
+
+/** The highest rung that an agent's model and effort reach. */
+export function rungReached(table: Table, client: ClientName, choice: Choice): string | undefined {
+  const spot = locate(table, client, 'write', choice, 0);
+  return spot && rungName(table, Math.max(0, spot.rung + Math.min(0, spot.offset)));
+}
+
 /** Role and rung beats rung, which beats role. */
 export function modelOn(table: Table, client: ClientName, role: Role, index: number): Choice {
   const forRole = table.roles[role];
+  // Where the rung leaves a key out, a planner with no model of its own takes a reader's.
+  const last = role === 'plan' ? table.roles.read : undefined;
   const forBoth = Object.entries(forRole.rungs).find(([name]) => rungIndex(table, name) === index)?.[1];
   const rung = table.rungs[index];
   return {
-    model: forBoth?.[client] ?? rung?.[client] ?? forRole[client],
-    effort: forBoth?.effort ?? rung?.effort ?? forRole.effort,
+    model: forBoth?.[client] ?? rung?.[client] ?? forRole[client] ?? last?.[client],
+    effort: forBoth?.effort ?? rung?.effort ?? forRole.effort ?? last?.effort,
   };
 }
 

@@ -83,7 +83,9 @@ const price = section({
 
 export const tableSchema = section({
   mode: choice(MODES),
+  session: choice(['watch']),
   rungs,
+  keep: list(word()),
   failures_per_rung: count(1),
   max_failed_rounds: count(1),
   stalled_rounds: count(),
@@ -159,6 +161,8 @@ export const tableSchema = section({
   }),
   prices: named(price),
   test_files: globs(),
+  note_files: globs(),
+  at_work: section({ requests: list(pattern()), asides: pattern() }),
   guard: section({
     identical_hours: amount(),
     repeats: count(),

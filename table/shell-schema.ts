@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { choice, count, flag, list, named, section, text } from './lenient.ts';
+import { choice, count, flag, list, named, pattern, section, text } from './lenient.ts';
 
 /** Flags, as a list or parted by spaces. */
 const flags = () =>
@@ -33,13 +33,16 @@ const wrapper = section({
   exit: z._default(choice(['same', 'zero', 'other']), 'same'),
 });
 
+const selects = section({ names: pattern(), packages: pattern(), plain_folders: pattern() });
+
 export type Runner = z.infer<typeof runner>;
 export type Wrapper = z.infer<typeof wrapper>;
 
 /** The table's keys that say how to read a shell line. */
-export const shellSettings = { checks: named(runner), wrappers: named(wrapper) };
+export const shellSettings = { checks: named(runner), wrappers: named(wrapper), selects };
 
 export interface ShellTable {
   checks: Record<string, Runner>;
   wrappers: Record<string, Wrapper>;
+  selects: z.infer<typeof selects>;
 }

@@ -3,7 +3,7 @@ import type { TestCheck } from '../../ladder/covers.ts';
 import type { Runner, ShellTable } from '../../table/shell-schema.ts';
 import { type Arguments, argumentsOf, readArguments } from './arguments.ts';
 import { type Command, commandsIn } from './commands.ts';
-import { filterOf, selectionOf, sorted } from './selection.ts';
+import { filterOf, isAimed, namesIn, selectionOf, sorted } from './selection.ts';
 import { both, FULL, moved, type Trust, ZERO_ONLY } from './state.ts';
 import { quoted } from './words.ts';
 
@@ -15,30 +15,34 @@ export interface FoundCheck {
   /** Under `rungs guard`, in the line or in its package script. */
   guarded: boolean;
   background: boolean;
+  /** The line itself selects particular tests. What its package script selects is only what the suite is. */
+  aimed: boolean;
 }
 
 export interface CheckContext {
   table: ShellTable;
-  /** Where the line starts. Like `top`, absolute and with forward slashes. */
+  /** Where the line starts. Absolute and with forward slashes. */
   cwd: string;
-  /** The worktree's top. */
-  top: string;
   /** The nearest package.json, at or above an absolute folder. */
   scripts(folder: string): { folder: string; scripts: Record<string, string> } | undefined;
 }
 
 /** The test runs among a line's commands, in a known folder of the worktree. */
-export function checksIn(commands: Command[], context: CheckContext): FoundCheck[] {
-  return commands.flatMap((command) => {
-    const run = runOf(command, context, []);
-    if (run?.kind !== 'check') return [];
-    const folder = relative(context.top, run.found.check.folder) || '.';
-    if (/^\.\.(\/|$)/.test(folder) || isAbsolute(folder)) return [];
-    return { ...run.found, check: { ...run.found.check, folder } };
+export function checksIn(commands: Command[], context: CheckContext & { top: string }): FoundCheck[] {
+  return runsIn(commands, context).flatMap((found) => {
+    const folder = relative(context.top, found.check.folder) || '.';
+    return /^\.\.(\/|$)/.test(folder) || isAbsolute(folder) ? [] : { ...found, check: { ...found.check, folder } };
   });
 }
 
-/** Here a check's folder is still absolute. `none` is a runner that only lists or watches, or runs who knows where. */
+/** The same in any known folder, which is absolute here. */
+export const runsIn = (commands: Command[], context: CheckContext): FoundCheck[] =>
+  commands.flatMap((command) => {
+    const run = runOf(command, context, []);
+    return run?.kind === 'check' ? run.found : [];
+  });
+
+/** `none` is a runner that only lists or watches, or runs who knows where. */
 type Run = { kind: 'check'; found: FoundCheck } | { kind: 'none' };
 
 /** `open` holds the package scripts being resolved, so that one that calls itself ends. */
@@ -54,10 +58,9 @@ function runOf(command: Command, context: CheckContext, open: string[]): Run | u
     const how = { program: read.matched[0] ?? name, trust, background, guarded: wrappers.includes('rungs guard') };
     if (runner.forwards) return scriptRun({ read, runner, folder, how }, context, open);
     const goal = runner.operands === 'goals' ? `:${read.matched.at(-1)}` : '';
-    return {
-      kind: 'check',
-      found: { ...how, check: { runner: name + goal, folder, ...selectionOf(read, runner, folder) } },
-    };
+    const selected = selectionOf(read, runner, folder);
+    const check = { runner: name + goal, folder, ...selected, names: namesIn(selected.filters, context.table) };
+    return { kind: 'check', found: { ...how, check, aimed: isAimed(selected, context.table) } };
   }
   return undefined;
 }
@@ -66,7 +69,7 @@ interface ScriptCall {
   read: Arguments;
   runner: Runner;
   folder: string;
-  how: Omit<FoundCheck, 'check'>;
+  how: Omit<FoundCheck, 'check' | 'aimed'>;
 }
 
 const MAX_SCRIPT_DEPTH = 5;
@@ -79,6 +82,11 @@ function scriptRun(call: ScriptCall, context: CheckContext, open: string[]): Run
   // The package manager's own "missing script" is no red test.
   if (scripts && typeof script !== 'string') return { kind: 'none' };
 
+  const syntax = context.table.checks.script ?? call.runner;
+  const extra = readArguments(read.operands, syntax);
+  const { selection = [], filters = [] } = extra ? selectionOf(extra, syntax, folder) : {};
+  const aimed = isAimed({ selection, filters: [...filters, ...read.flags.map(filterOf)] }, context.table);
+
   const key = `${folder}\0${name}`;
   if (script && !open.includes(key) && open.length < MAX_SCRIPT_DEPTH) {
     const line = [script.trim(), ...read.operands.map(quoted)].join(' ');
@@ -90,16 +98,14 @@ function scriptRun(call: ScriptCall, context: CheckContext, open: string[]): Run
       const { check, trust, guarded, background } = only.found;
       const hooks = scripts[`pre${name}`] || scripts[`post${name}`] ? ZERO_ONLY : FULL;
       const joined = { guarded: guarded || how.guarded, background: background || how.background };
-      return { kind: 'check', found: { ...how, ...joined, check, trust: both(both(trust, how.trust), hooks) } };
+      return { kind: 'check', found: { ...how, ...joined, check, aimed, trust: both(both(trust, how.trust), hooks) } };
     }
   }
 
-  const syntax = context.table.checks.script ?? call.runner;
-  const extra = readArguments(read.operands, syntax);
   if (!extra || extra.inert) return { kind: 'none' };
-  const { selection, filters } = selectionOf(extra, syntax, folder);
-  const check = { runner: `script:${name}`, folder, selection, filters: sorted([...filters, ...selectors]) };
-  return { kind: 'check', found: { ...how, check } };
+  const names = selectors.length > 0 ? undefined : namesIn(filters, context.table);
+  const check = { runner: `script:${name}`, folder, selection, filters: sorted([...filters, ...selectors]), names };
+  return { kind: 'check', found: { ...how, check, aimed } };
 }
 
 /** A workspace named by its path is that folder. Any other selector stays a filter, and its scripts unknown. */

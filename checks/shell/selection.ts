@@ -2,7 +2,7 @@
 import { relative, resolve } from 'pathe';
 import { HOLE } from '../../base/shell-words.ts';
 import type { TestCheck } from '../../ladder/covers.ts';
-import type { Runner } from '../../table/shell-schema.ts';
+import type { Runner, ShellTable } from '../../table/shell-schema.ts';
 import type { Arguments, Flag } from './arguments.ts';
 import type { Word } from './words.ts';
 
@@ -19,6 +19,23 @@ export function selectionOf(read: Arguments, runner: Runner, folder: string): Pi
   }
   if (runner.operands === 'packages' && read.operands.length === 0) paths.push(pathOf('.', runner, folder));
   return { selection: paths.includes('') ? [] : sorted(paths), filters: sorted(filters) };
+}
+
+/** The names that a run picks its tests by, if its filters do nothing else. */
+export function namesIn(filters: string[], { selects }: ShellTable): string[] | undefined {
+  const flag = new RegExp(selects.names);
+  const byName = filters.length > 0 && filters.every((it) => flag.test(it) || !/^-|=/.test(it));
+  return byName ? filters.flatMap((it) => it.replace(flag, '').split(/\|| or /)) : undefined;
+}
+
+/** Whether a run picks particular tests, their files or their package. */
+export function isAimed({ selection, filters }: Pick<TestCheck, 'selection' | 'filters'>, table: ShellTable): boolean {
+  const { packages, plain_folders } = table.selects;
+  const isParticular = (path: string) => {
+    const last = path.replace(/\/\*\.go$/, '').replace(/.*\//, '');
+    return !last.includes('*') && !new RegExp(plain_folders).test(last);
+  };
+  return selection.some(isParticular) || filters.some((it) => new RegExp(packages).test(it) || namesIn([it], table));
 }
 
 export const filterOf = ({ name, value }: Flag): string => (value ? `${name}=${shown(value)}` : name);

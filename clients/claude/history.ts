@@ -2,9 +2,10 @@ import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { readText } from '../../base/files.ts';
 import { fields, parseJson, string } from '../../base/json.ts';
-import { type History, type Thread, weave } from '../history.ts';
+import type { History, Thread } from '../history.ts';
 import { firstLine, orElse, transcriptsUnder } from '../transcript-lines.ts';
-import { configFolder } from './agents.ts';
+import { weave } from '../weave.ts';
+import { configFolder } from './startup.ts';
 import { threadsIn } from './thread.ts';
 import { work } from './work.ts';
 

@@ -7,6 +7,7 @@ import { transcripts } from './transcript.ts';
 export const claude: Client = {
   name: 'claude',
   markers: ['CLAUDECODE', 'CLAUDE_CODE_SESSION_ID', 'CLAUDE_PID', 'AI_AGENT'],
+  sessionVariable: 'CLAUDE_CODE_SESSION_ID',
   launches: async (command, where) => (await import('./argv.ts')).launches(command, where),
   read,
   write,
@@ -14,5 +15,6 @@ export const claude: Client = {
   resolve,
   transcripts,
   headless: async () => (await import('./headless.ts')).headless,
+  work: async (transcript, agent) => (await import('./work.ts')).work(transcript, agent),
   past: async () => (await import('./past.ts')).past,
 };

@@ -67,6 +67,7 @@ export function read(value: unknown, env: Env): Event | undefined {
         kind: 'spawned',
         call,
         child: string(response.agentId),
+        ended: response.status === 'completed',
         failed: tool === 'Skill' && !response.agentId,
       };
     case 'PostToolUseFailure Skill':
@@ -80,10 +81,11 @@ export function read(value: unknown, env: Env): Event | undefined {
         kind: 'ran',
         call,
         command,
+        acting,
         end: response.backgroundTaskId ? undefined : succeeded(response),
       };
     case 'PostToolUseFailure Bash':
-      return { ...common, kind: 'ran', call, command, end: failed(payload) };
+      return { ...common, kind: 'ran', call, command, acting, end: failed(payload) };
     case 'PostToolUse ReportFindings':
       return { ...common, kind: 'verdict', verdict: verdictOf(input) };
     case 'PostToolUse TaskStop':
@@ -174,5 +176,6 @@ function notifications(prompt: string) {
   return {
     commands: all.flatMap(({ call, end }) => (call && end ? { call, end } : [])),
     stopped: all.flatMap(({ id, status }) => (id && status && status !== 'completed' ? id : [])),
+    ended: all.flatMap(({ id, status, end }) => (id && status === 'completed' && !end ? id : [])),
   };
 }

@@ -7,6 +7,7 @@ import { transcripts } from './transcript.ts';
 export const codex: Client = {
   name: 'codex',
   markers: ['CODEX_THREAD_ID', 'CODEX_SESSION_ID', 'CODEX_TOOL_CALL_ID', 'CODEX_CI', 'CODEX_SANDBOX_NETWORK_DISABLED'],
+  sessionVariable: 'CODEX_SESSION_ID',
   agentVariable: 'CODEX_THREAD_ID',
   socketlessVariable: 'CODEX_SANDBOX_NETWORK_DISABLED',
   launches: async (command, where) => (await import('./argv.ts')).launches(command, where),
@@ -16,5 +17,6 @@ export const codex: Client = {
   resolve,
   transcripts,
   headless: async () => (await import('./headless.ts')).headless,
+  work: async (transcript, agent) => (await import('./work.ts')).work(transcript, agent),
   past: async () => (await import('./past.ts')).past,
 };

@@ -67,7 +67,7 @@ export function read(value: unknown, env: Env): Event | undefined {
       const end = (transcript && transcripts.commandEnd(transcript, call)) || {
         output: string(payload.tool_response) ?? '',
       };
-      return { ...common, kind: 'ran', call, command, end };
+      return { ...common, kind: 'ran', call, command, end, acting: acting() };
     }
     case 'SubagentStart':
       return agent ? { ...common, kind: 'start', agent, type: string(payload.agent_type) } : undefined;

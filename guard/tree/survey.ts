@@ -32,7 +32,7 @@ const ATTEMPTS = 3;
 const STRICT = ['core.trustctime=true', 'core.checkStat=default', `core.fileMode=${process.platform !== 'win32'}`];
 const INDEX = ['ls-files', '-z', '--stage', '-v'];
 const IGNORED = ['ls-files', '-z', '--others', '--ignored', '--directory', '--exclude-standard'];
-const STATUS = ['status', '-z', '--porcelain', '-uall', '--ignore-submodules', '--no-renames'];
+export const STATUS = ['status', '-z', '--porcelain', '-uall', '--ignore-submodules', '--no-renames'];
 
 /** A guard reads the tree before and after its command, and the index seldom changes between. */
 let last: { version: string; known: Known } | undefined;

@@ -1,16 +1,38 @@
 import type { Choice } from '../../table/models.ts';
 import type { Needs } from '../receipt.ts';
-import type { place } from './placement.ts';
+
+export interface Placement {
+  rule:
+    | 'no-model'
+    | 'unknown-model'
+    | 'on-rung'
+    | 'above-rung'
+    | 'above-with-reason'
+    | 'below-rung'
+    | 'below-with-reason'
+    | 'review-only'
+    | 'top-rung'
+    | 'reader-cap'
+    | 'cheaper'
+    | 'advised'
+    | 'granted'
+    | 'kept'
+    | 'not-known'
+    | 'fork'
+    | 'resume';
+  why: string;
+  denied?: boolean;
+  rung: number;
+  /** Absent when the spawn is left alone. */
+  runs?: Choice;
+  /** What a person must have granted. */
+  grant?: string;
+}
 
 type Rule =
-  | ReturnType<typeof place>['rule']
-  | 'foreign-provider'
-  | 'retry-on-rung'
-  | 'pinned-model'
-  | 'live-cap'
-  | 'depth-cap'
-  | 'needs-grant';
+  Placement['rule'] | 'foreign-provider' | 'retry-on-rung' | 'pinned-model' | 'live-cap' | 'depth-cap' | 'needs-grant';
 
+/** What is recorded of it. */
 export interface Decision {
   action: 'pass' | 'rewrite' | 'ask' | 'deny';
   rule: Rule;
@@ -20,5 +42,14 @@ export interface Decision {
   runs?: Choice;
   needs?: Needs;
   reserve_usd?: number;
+  light?: boolean;
+  unpinned?: boolean;
   trace: string[];
+}
+
+export interface Decided extends Decision {
+  /** The step of the trace that settled it. */
+  why: string;
+  /** It is held to a lower rung than it would have run on. */
+  lowered?: boolean;
 }

@@ -3,15 +3,16 @@
 import { dollars } from '../../base/money.ts';
 import { quote } from '../../base/shell-words.ts';
 import { plural } from '../../base/text.ts';
-import { type Choice, differs, lowestRung, modelOn, rungIndex, rungName, showChoice } from '../../table/models.ts';
-import type { ClientName, Role } from '../../table/names.ts';
+import { type Choice, differs, lowestRung, rungIndex, rungName, showChoice } from '../../table/models.ts';
 import type { Table } from '../../table/schema.ts';
+import { saidOnce } from '../agents.ts';
 import { showClass } from '../classify.ts';
 import { showFindings } from '../findings.ts';
-import { failuresAtRung, reserved, rungFor, usage } from '../limits.ts';
+import { reserved, usage } from '../limits.ts';
+import { failuresAtRung, openFindings } from '../position.ts';
 import type { Needs, ReceiptOf } from '../receipt.ts';
-import type { Move, Step } from '../state.ts';
-import type { Decision } from './decision.ts';
+import type { Step } from '../state.ts';
+import type { Decided } from './decision.ts';
 import type { Spawn } from './spawn.ts';
 
 /** How to say things so that this client's agent can act on them. */
@@ -24,16 +25,18 @@ export interface Voice {
   retry?(choice: Choice): string;
 }
 
-export function standingLine({ table, task }: Step): string {
-  const { rung, climbs } = task.ladder;
+export function standingLine({ table, task, job }: Step): string {
+  const { rung, climbs } = job.position;
   const why = task.class && task.start > lowestRung(table) ? ` Its class is ${showClass(task.class)}.` : '';
-  return `Task ${task.key} is on ${rungName(table, rung)} after ${plural(climbs, 'climb')}, with ${plural(failuresAtRung(task), 'failure')} there.${why}`;
+  return `Task ${task.key} is on ${rungName(table, rung)} after ${plural(climbs, 'climb')}, with ${plural(failuresAtRung(job.position), 'failure')} there.${why}`;
 }
 
 function evidence(step: Step): string {
-  const { open, stall } = step.task.ladder;
-  const findings = open.flatMap((it) => it.findings);
-  const still = [findings.length > 0 && showFindings(findings), stall?.gap].filter(Boolean).join('; ');
+  const { position } = step.job;
+  const findings = openFindings(position);
+  const still = [findings.length > 0 && showFindings(findings), ...(position.stall?.gaps ?? [])]
+    .filter(Boolean)
+    .join('; ');
   return standingLine(step) + (still && ` Still open: ${still}.`);
 }
 
@@ -51,8 +54,8 @@ export function spendLine({ state, task }: Step): string {
 
 /** What a person is shown before a grant, in the dialog and in the terminal alike. */
 export function grantFacts(step: Step, needs: Needs, model?: Choice): string {
-  const { state, table, task } = step;
-  const used = usage(state.repo, task);
+  const { table, task } = step;
+  const used = usage(step);
   const index = rungIndex(table, needs.rung);
   const { name: _, review_usd, review_only, needs_grant, effort, ...models } = table.rungs[index] ?? {};
   const shown = model
@@ -75,10 +78,9 @@ export const askThePerson = (rungs: string, task: string): string =>
   `Stop and ask the person to run \`${approveCommand(rungs, task)}\` in their own terminal, then try again.`;
 
 /** The reason given with a denial or a question, or what the agent should know about a spawn that goes ahead. */
-export function toAgent(step: Step, decision: Decision, voice: Voice): string | undefined {
-  const { rule, runs = {}, needs, trace, action } = decision;
+export function toAgent(step: Step, decision: Decided, voice: Voice): string | undefined {
+  const { rule, runs = {}, needs, why, lowered, action } = decision;
   const { key } = step.task;
-  const why = trace[2];
   const again = voice.retry?.(runs) ?? `Spawn again with ${voice.choice(runs)}`;
   const above = `If the person asked for that model, add ${voice.tag('above')}, which needs their approval.`;
   const say = (...parts: (string | false | undefined)[]) => [`Rungs [${rule}]:`, ...parts].filter(Boolean).join(' ');
@@ -91,35 +93,33 @@ export function toAgent(step: Step, decision: Decision, voice: Voice): string | 
     );
   }
   if (needs) return say(grantFacts(step, needs, decision.runs), askThePerson(voice.rungs, key));
-  if (action !== 'deny')
-    return rule === 'above-rung' || rule === 'reader-cap'
-      ? say(why, `It runs on ${showChoice(runs)}.`, above)
-      : undefined;
+  if (action !== 'deny') return rule === 'above-rung' ? say(why, `It runs on ${showChoice(runs)}.`, above) : undefined;
 
-  const next: Partial<Record<Decision['rule'], string>> = {
+  const next: Partial<Record<Decided['rule'], string>> = {
     'below-rung': `${again}. If a cheaper model is right for this piece, add ${voice.tag('below')}.`,
-    'retry-on-rung':
-      `${again}${voice.retry ? '' : ' and every other field unchanged'}. ${why?.includes('above') ? above : ''}`.trim(),
+    'retry-on-rung': `${again}${voice.retry ? '' : ' and every other field unchanged'}. ${lowered ? above : ''}`.trim(),
     'pinned-model': `Its definition pins that model. ${again} and an agent type that pins none.`,
     'live-cap': 'Wait for one of them to end, or do this piece yourself.',
     'depth-cap': 'Do this piece yourself, or hand it back to your parent.',
     fork: `${again}, as an ordinary agent rather than a fork.`,
     resume: `Spawn a fresh agent with ${voice.choice(runs)}; it will be briefed on the failures.`,
   };
-  if (rule.endsWith('-cap')) return say(trace.at(-1), next[rule]);
+  if (rule === 'live-cap' || rule === 'depth-cap') return say(why, next[rule]);
   return say(why, evidence(step), next[rule] ?? `${again}.`);
 }
 
 /** Denials reach the person through the client. In warn mode, they hear only of what enforce would have changed. */
-export function toPerson(step: Step, spawn: Spawn, decision: Decision, voice: Voice): string | undefined {
-  const { table, state } = step;
-  const { action, rule, trace } = decision;
-  if (rule === 'foreign-provider') return state.repo.foreign.includes(spawn.client) ? undefined : `Rungs: ${trace[0]}`;
-  if (table.mode === 'enforce') return action === 'rewrite' ? toAgent(step, decision, voice) : undefined;
-
-  const would = wouldChange(table, spawn, decision);
+export function toPerson({ table, state }: Step, spawn: Spawn, decision: Decided, voice: Voice): string | undefined {
+  const { why, rule, runs = {} } = decision;
+  const { type, implied } = spawn;
+  const once = saidOnce({ ...spawn, ...decision, mode: table.mode });
+  if (once && state.repo.said.includes(once)) return undefined;
+  if (rule === 'foreign-provider') return `Rungs: ${why}`;
+  if (once)
+    return `Rungs runs your ${type} agent on ${showChoice(runs)}, not on the ${implied.model} that its definition names, until tests or reviews show that the work needs more. To leave it alone, add \`keep: [${type}]\` to your tiers.yaml.`;
+  const would = table.mode === 'warn' && wouldChange(table, spawn, decision);
   return would
-    ? `Rungs (warn mode): enforce would have ${would}. ${rule.endsWith('-cap') && action === 'deny' ? trace.at(-1) : trace[2]} To switch: ${voice.rungs} mode enforce`
+    ? `Rungs (warn mode): enforce would have ${would}. ${why} To switch: ${voice.rungs} mode enforce`
     : undefined;
 }
 
@@ -133,28 +133,4 @@ export function wouldChange(
   if (action === 'deny' && (rule !== 'retry-on-rung' || door !== 'agent')) return `denied this spawn [${rule}]`;
   const changes = runs && (!implied.model || differs(table, client, implied, runs));
   return changes ? `run this spawn on ${rung} (${showChoice(runs)}), not ${showChoice(implied)}` : undefined;
-}
-
-export const moveLine = (task: string, { from, to, rule, why }: Move): string =>
-  `Task ${task} ${isClimb(rule) ? 'climbed' : 'came down'} from ${from} to ${to}: ${why}.`;
-
-export const isClimb = (rule: Move['rule']): boolean => rule === 'repeat' || rule === 'rounds' || rule === 'stall';
-
-/** The word to the parent. */
-export function moveNews(step: Step, move: Move, client: ClientName, voice: Voice): string {
-  const hint = isClimb(move.rule) ? ' The fault may also lie in how the work was split or described.' : '';
-  return `Rungs: ${moveLine(step.task.key, move)}${hint} ${rungsLine(step, client, voice)}`;
-}
-
-/** Said once, up front, so that retries are rare. */
-export const introduction = (step: Step, client: ClientName, voice: Voice): string =>
-  [
-    `Rungs chooses the model of each sub-agent from test results and reviews. ${standingLine(step)}`,
-    rungsLine(step, client, voice),
-    'Run the tests after a writer ends. Repeated failures raise the rung, a pass lowers it, and you will be told.',
-  ].join('\n');
-
-function rungsLine({ table, task }: Step, client: ClientName, voice: Voice): string {
-  const on = (role: Role) => voice.choice(modelOn(table, client, role, rungFor(table, task, role)));
-  return `Spawn writers with ${on('write')}; reviewers with ${on('review')}; readers with ${on('read')} or cheaper.`;
 }

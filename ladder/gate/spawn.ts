@@ -1,5 +1,6 @@
 import type { Choice } from '../../table/models.ts';
 import type { ClientName, Door, Role } from '../../table/names.ts';
+import type { Class } from '../classify.ts';
 import type { Tags } from './tags.ts';
 
 export interface Spawn {
@@ -18,6 +19,11 @@ export interface Spawn {
   tags: Tags;
   /** What the agent's definition sets, where that outranks the call. */
   pinned?: Choice;
+  type?: string;
+  /** Its model comes from its definition, not from the call or the parent. */
+  defined?: boolean;
+  /** A chosen class is the least that it runs on. A guessed one only lets it stay that high. */
+  class?: Class;
   /** It runs on its parent's model, whatever is asked. */
   fork?: boolean;
   /** What a review reserves, if not its rung's sum. */

@@ -12,6 +12,7 @@ import { terminal } from '../support/terminal.ts';
 import { makeWorld } from '../support/world.ts';
 import { claude, claudeHooksOnly, KEY } from './rig/claude.ts';
 import { codex } from './rig/codex.ts';
+import { runClient } from './rig/plugin.ts';
 import { PINNED, sh, spawn } from './rig/script.ts';
 
 const table = shippedTable();
@@ -118,10 +119,8 @@ describe('Claude Code', () => {
       '../shop/loose/crew/one.md': agent('one', 'haiku'),
       '../agents.json': { filed: given('haiku') },
     });
-    const { env } = await claude.mock(world, {});
-    const manage = (...args) => world.run(join(PINNED, 'claude'), ['plugin', ...args], { env });
-    await manage('marketplace', 'add', join(world.root, 'shop'));
-    for (const { name } of entries) await manage('install', `${name}@shop`);
+    await runClient(world, 'claude', 'plugin', 'marketplace', 'add', join(world.root, 'shop'));
+    for (const { name } of entries) await runClient(world, 'claude', 'plugin', 'install', `${name}@shop`);
     world.write(plugin('../shop/kit', 'kit', 'haiku'));
     await agree(
       client,

@@ -22,7 +22,7 @@ test.each(['Agent', 'Task'])(
 
 test("Codex's ciphertext is passed on untouched", async () => {
   const world = inMode('enforce');
-  const tool_input = { task_name: 'fix_readme_typo', message: 'gAAAAAB[task:not-a-tag]', fork_turns: 'none' };
+  const tool_input = { task_name: 'fix_typo', message: 'gAAAAAB[task:not-a-tag]', fork_turns: 'none' };
   const payload = {
     session_id: 's',
     cwd: world.cwd,

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { briefing } from '../../ladder/brief.ts';
-import { mentionsIn } from '../../ladder/findings.ts';
+import { mentionsIn } from '../../ladder/mentions.ts';
 import { SUITE, story, times } from '../support/story.ts';
 
 describe.each(['red', 'block'])('the ladder, failing by %s', (by) => {

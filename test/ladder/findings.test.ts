@@ -1,17 +1,16 @@
 import { describe, expect, test } from 'vitest';
-import { covers } from '../../ladder/covers.ts';
+import { covers, masked } from '../../ladder/covers.ts';
 import {
   checkKey,
   checkName,
   has,
   isMentioned,
-  masked,
   mention,
-  mentionsIn,
   sameFinding,
   showFindings,
   wholeCommand,
 } from '../../ladder/findings.ts';
+import { mentionsIn } from '../../ladder/mentions.ts';
 import { shippedTable } from '../support/table.ts';
 
 const table = shippedTable();

@@ -1,15 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { decide } from '../../ladder/gate/decide.ts';
-import {
-  failuresAtRung,
-  needsOf,
-  nextNeeds,
-  pendingNeeds,
-  reserved,
-  rungFor,
-  usage,
-  usedOf,
-} from '../../ladder/limits.ts';
+import { needsOf, nextNeeds, pendingNeeds, reserved, rungFor, usage, usedOf } from '../../ladder/limits.ts';
+import { failuresAtRung } from '../../ladder/position.ts';
 import { emptyState, taskAt } from '../../ladder/state.ts';
 import { shippedTable } from '../support/table.ts';
 

@@ -1,5 +1,5 @@
 // Spawns and their agents, for a story.
-import { agentOf } from '../../ladder/agents.ts';
+import { agentOf } from '../../ladder/state.ts';
 
 export const REVIEW = { role: 'review', reserve_usd: 5 };
 export const NEEDS = { rung: 'R5', limits: [] };

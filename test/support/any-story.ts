@@ -25,10 +25,18 @@ const action = fc.oneof(
   receipt({ kind: 'reset', to: 'R1' }),
 );
 
-/** Any run of events on a task, already replayed. */
-export const anyStory = fc.array(action, { maxLength: 80, size: 'max' }).map((actions) => {
+export const actions = fc.array(action, { maxLength: 80, size: 'max' });
+
+/** Replays the actions on a task, up to but without the first after which `isOver` holds. */
+export function play(all, isOver = () => false) {
   const s = story();
   s.claim();
-  for (const [name, ...args] of actions) s[name](...args);
+  for (const [at, [name, ...args]] of all.entries()) {
+    s[name](...args);
+    if (isOver(s)) return play(all.slice(0, at));
+  }
   return s;
-});
+}
+
+/** Any run of events on a task, already replayed. */
+export const anyStory = actions.map((all) => play(all));

@@ -4,7 +4,8 @@ import { readVerdict } from '../../checks/verdict.ts';
 import { decide } from '../../ladder/gate/decide.ts';
 import { receiptSchema } from '../../ladder/receipt.ts';
 import { apply } from '../../ladder/replay.ts';
-import { emptyState, taskAt } from '../../ladder/state.ts';
+import { stepAt } from '../../ladder/seats.ts';
+import { emptyState } from '../../ladder/state.ts';
 import { statusOf } from '../../report/status.ts';
 import { shippedTable } from './table.ts';
 
@@ -37,7 +38,8 @@ export function story(layer = '', defaults = {}) {
     wait: (hours) => (now += hours * 3_600_000),
     edit: () => code++,
     editTests: () => tests++,
-    claim: (more) => it.add({ kind: 'claim', worktree: WORKTREE, branch: 'main', tree: tree().id, ...more }),
+    claim: (more) =>
+      it.add({ kind: 'claim', session: 's', worktree: WORKTREE, branch: 'main', tree: tree().id, ...more }),
     start: (agent = 'w', more) =>
       it.add({
         kind: 'start',
@@ -61,6 +63,7 @@ export function story(layer = '', defaults = {}) {
     check: (more) =>
       it.add({
         kind: 'check',
+        session: 's',
         worktree: WORKTREE,
         source: 'guard',
         tree: tree().id,
@@ -69,17 +72,31 @@ export function story(layer = '', defaults = {}) {
         ...more,
       }),
     red: (names = 'A', more) =>
-      it.check({ test: SUITE, result: 'red', findings: [...names].map((id) => ({ id })), ...more }),
+      it.check({
+        test: SUITE,
+        result: 'red',
+        edited: code + tests > 0,
+        findings: [...names].map((id) => ({ id })),
+        ...more,
+      }),
     green: (more) => it.check({ test: SUITE, result: 'green', ...more }),
     review: (verdict, more) =>
       it.check({ ...readVerdict(typeof verdict === 'string' ? verdict : JSON.stringify(verdict), table), ...more }),
-    block: (names = 'A') =>
-      it.review({
-        verdict: 'BLOCK',
-        findings: [...names].map((name) => ({ id: `finding-${name}`, summary: `about ${name}` })),
-      }),
-    accept: () => it.review({ verdict: 'ACCEPT' }),
-    incomplete: (gap) => it.review({ verdict: 'INCOMPLETE', gap }),
+    block: (names = 'A', more) =>
+      it.review(
+        {
+          verdict: 'BLOCK',
+          findings: [...names].map((name) => ({ id: `finding-${name}`, summary: `about ${name}` })),
+        },
+        more,
+      ),
+    accept: (more) => it.review({ verdict: 'ACCEPT' }, more),
+    incomplete: (gap, more) => it.review({ verdict: 'INCOMPLETE', gap }, more),
+    /** The suite has been green, so whatever is red later is the work's doing. */
+    wasGreen() {
+      it.green();
+      return it;
+    },
     /** One attempt and one failure for each set of findings. */
     fails(rounds, by = 'red') {
       for (const names of rounds) {
@@ -88,11 +105,11 @@ export function story(layer = '', defaults = {}) {
       }
       return it;
     },
-    step: (key = 'main') => ({ state, table, now, task: taskAt(state, table, key, now) }),
-    status: (key) => statusOf(it.step(key)),
+    step: (task = 'main', whose) => stepAt(state, table, now, { task, ...whose }),
+    status: (key, whose) => statusOf(it.step(key, whose)),
     /** Rung, failures, climbs. */
-    where(key) {
-      const { rung, failures_at_rung, climbs } = it.status(key);
+    where(key, whose) {
+      const { rung, failures_at_rung, climbs } = it.status(key, whose);
       return `${rung}, ${failures_at_rung}, ${climbs}`;
     },
     /** A spawn under an opus/high parent, unless `more` says otherwise. */

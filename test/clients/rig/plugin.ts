@@ -1,15 +1,19 @@
 // Installs the built plugin through a client's own commands, and acts as the person who trusts Codex's hooks.
 import { appendFileSync, chmodSync, cpSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect } from 'vitest';
+import { afterAll, expect } from 'vitest';
 import { askServer } from '../../../clients/ask.ts';
 import { ROOT } from '../../support/world.ts';
 import { KEY } from './claude.ts';
-import { PINNED } from './script.ts';
+import { PINNED, serve } from './script.ts';
+
+/** These commands need no model, and must not look for the real API. */
+const NO_API = await serve({ defer: afterAll }, (_, res) => res.writeHead(404).end());
 
 export const clientEnv = (world) => ({
   PATH: `${PINNED}:${world.env.PATH}`,
   ANTHROPIC_API_KEY: KEY,
+  ANTHROPIC_BASE_URL: NO_API,
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
 });
 

@@ -3,45 +3,53 @@
 import { Refusal } from '../base/errors.ts';
 import type { Env } from '../base/home.ts';
 import type { Headless } from '../clients/client.ts';
-import { agentIn, clients } from '../clients/index.ts';
+import { actorIn, clients } from '../clients/index.ts';
 import { findProgram } from '../guard/process/run.ts';
 import { sweep } from '../hooks/sweep.ts';
+import type { Class } from '../ladder/classify.ts';
 import { decide } from '../ladder/gate/decide.ts';
 import { approveCommand, grantFacts } from '../ladder/gate/messages.ts';
-import type { TaskRef } from '../ladder/task.ts';
+import type { Whose } from '../ladder/seats.ts';
 import { type Context, stepOf, whichTask } from '../ledger/context.ts';
 import { uniqueId } from '../ledger/lines.ts';
 import { CLIENTS, type ClientName, type Role } from '../table/names.ts';
 
-export interface Job extends Context {
-  ref: TaskRef;
+export interface Launcher extends Context {
+  ref: Whose;
+  /** What the work is, once that is known. */
+  class?: Class;
   /** For each client that is launched and each check. */
   timeoutMs: number;
   /** Progress, for whoever is watching. */
   say(line: string): void;
 }
 
-/** Why a job cannot go on. `person` is a refusal; `broken` is a fault that says nothing about the work. */
+/** Why a run cannot go on. `person` is a refusal; `broken` is a fault that says nothing about the work. */
 export interface Halt {
   halt: 'person' | 'broken' | 'interrupted';
   why: string;
 }
 
-export async function openJob(
+export async function openLauncher(
   context: Context,
   options: { task?: string; timeout?: number },
-  say: Job['say'],
+  say: Launcher['say'],
   isCheck = false,
-): Promise<Job> {
-  const ref = whichTask(context, await context.ledger.read(), {
+): Promise<Launcher> {
+  const { task, named } = whichTask(context, await context.ledger.read(), {
     flag: options.task,
-    agent: agentIn(context.env),
+    agent: actorIn(context.env).agent,
     isCheck,
   });
-  return { ...context, ref, say, timeoutMs: options.timeout ?? context.table.solve.timeout_minutes * 60_000 };
+  return {
+    ...context,
+    ref: { task, named },
+    say,
+    timeoutMs: options.timeout ?? context.table.solve.timeout_minutes * 60_000,
+  };
 }
 
-export const stepNow = async (job: Job) => stepOf(job, await job.ledger.read(), job.ref.task);
+export const stepNow = async (launcher: Launcher) => stepOf(launcher, await launcher.ledger.read(), launcher.ref);
 
 /** The installed clients, best first: `wanted` alone, or else any other before `avoid`. */
 export function clientsFor(
@@ -70,18 +78,30 @@ export interface Launch {
 }
 
 /** The hooks' own decision. Here it holds in either mode, since Rungs itself would be spending the money. */
-export async function admitLaunch(job: Job, client: ClientName, role: Role, budget?: number): Promise<Launch | Halt> {
+export async function admitLaunch(
+  launcher: Launcher,
+  client: ClientName,
+  role: Role,
+  budget?: number,
+): Promise<Launch | Halt> {
   const id = uniqueId();
   const headless = await clients[client].headless();
-  return job.ledger.update((change): Launch | Halt => {
-    sweep(job.table, change);
-    const step = stepOf(job, change, job.ref.task);
+  return launcher.ledger.update((change): Launch | Halt => {
+    sweep(launcher.table, change);
+    const step = stepOf(launcher, change, launcher.ref);
     const spawn = { client, door: 'launch', role, depth: 1, asked: {}, implied: {} } as const;
-    const decision = decide(step, { ...spawn, budget, tags: {}, canRewrite: true, canAsk: false });
+    const { why, lowered, ...decision } = decide(step, {
+      ...spawn,
+      budget,
+      class: launcher.class,
+      tags: {},
+      canRewrite: true,
+      canAsk: false,
+    });
     change.add({
       id,
       kind: 'spawn',
-      ...job.ref,
+      ...launcher.ref,
       ...spawn,
       session: id,
       call: id,
@@ -90,16 +110,16 @@ export async function admitLaunch(job: Job, client: ClientName, role: Role, budg
       ...decision,
     });
 
-    const { action, needs, runs: { model = '', effort = '' } = {}, rung = '', reserve_usd, trace } = decision;
+    const { action, needs, runs: { model = '', effort = '' } = {}, rung = '', reserve_usd } = decision;
     if (needs)
       return {
         halt: 'person',
-        why: `${grantFacts(step, needs, decision.runs)} To go on, run \`${approveCommand(job.rungs, job.ref.task)}\` in a terminal, and then this command again.`,
+        why: `${grantFacts(step, needs, decision.runs)} To go on, run \`${approveCommand(launcher.rungs, launcher.ref.task)}\` in a terminal, and then this command again.`,
       };
-    if (action === 'deny') return { halt: 'person', why: `${trace.at(-1)} Try again when one has ended.` };
+    if (action === 'deny') return { halt: 'person', why: `${why} Try again when one has ended.` };
     // The variable tells the installed hooks that this run is accounted for.
     const env = {
-      ...job.env,
+      ...launcher.env,
       ...Object.fromEntries(headless.unset.map((name) => [name, undefined])),
       RUNGS_LAUNCH: id,
     };

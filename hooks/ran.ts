@@ -1,0 +1,107 @@
+// After a plain test command: the receipts that need no ceremony.
+
+import { hash } from '../base/hash.ts';
+import { testOutcome } from '../checks/outcome.ts';
+import { type Command, commandsIn } from '../checks/shell/commands.ts';
+import { writesIn } from '../checks/shell/writes.ts';
+import type { CommandEnd, Common, EventOf, Reply } from '../clients/client.ts';
+import { sourcesIn } from '../guard/sandbox.ts';
+import { signsOf } from '../ladder/mentions.ts';
+import type { Finding } from '../ladder/receipt.ts';
+import { type Agent, agentOf, type Run } from '../ladder/state.ts';
+import { whichTask } from '../ledger/context.ts';
+import type { Note } from '../ledger/notes.ts';
+import { rungReached } from '../table/models.ts';
+import type { Hook } from './hook.ts';
+import { idleWriters } from './idle.ts';
+import { news } from './news.ts';
+import { MAX_LINE, plainChecks } from './plain-checks.ts';
+import { sweep } from './sweep.ts';
+
+export async function onRan(hook: Hook, event: EventOf<'ran'>): Promise<Reply> {
+  const { table, ledger, machine, client } = hook;
+  const { end, command, session, agent, call } = event;
+  if (command.length > MAX_LINE) return {};
+  const commands = commandsIn(command, table);
+  const { repo } = (await ledger.read()).state;
+  const run = repo.runs.find(({ watch }) => watch?.session === session && watch.call === call);
+  const cwd = run?.watch?.cwd ?? startOf(hook, commands);
+  const checks = plainChecks(hook, event, commands, cwd);
+  if (!end) {
+    for (const { id } of checks) machine.keep(id, '', { command, cwd });
+    return {};
+  }
+
+  const writes = run && writesIn(command, table);
+  const before = writes && writes.files.length === 0 && !writes.unsure ? run.tree : undefined;
+  const main = agent ? undefined : rungReached(table, client.name, event.acting);
+  const finals = await Promise.all(
+    checks.map(async ({ id, trust, shared, aimed, facts, place }) => {
+      const { worktree } = place;
+      const ended = { ...end, trust, test: facts.test, worktree, output: shared ? '' : end.output };
+      const final = record(hook, id, ended, { command, cwd });
+      const [tree, signs, idle] = await Promise.all([
+        machine.tree(worktree),
+        final.result === 'red' && signsIn(hook, event, worktree, final.findings, aimed, agentOf(repo, agent)),
+        idleWriters(hook, repo, worktree, agent),
+      ]);
+      const moved = before === tree?.id ? undefined : before;
+      return {
+        place,
+        final: { ...facts, ...final, ...signs, worktree, call, main, idle, tree: tree?.id, before: moved },
+      };
+    }),
+  );
+  // A guarded run has written its receipts by now, and the main agent may have news.
+  return ledger.update((change) => {
+    sweep(table, change);
+    const whose = (place = {}) => whichTask(hook, change, { ...place, session, agent, isCheck: true });
+    for (const { place, final } of finals) change.add({ ...whose(place), ...final });
+    return news(hook, change, event, whose().task);
+  });
+}
+
+/** A client whose shell stays where a line left it reports that folder, and not the one that the line began in. */
+function startOf({ place: { cwd }, machine }: Hook, commands: Command[]): string {
+  const { folder = '.' } = commands.at(-1) ?? {};
+  const hasMoved = cwd.endsWith(`/${folder}`) && !machine.placeOf(`${cwd}/${folder}`);
+  return hasMoved ? cwd.slice(0, -folder.length - 1) : cwd;
+}
+
+async function signsIn(
+  { machine, table }: Hook,
+  actor: Common,
+  worktree: string,
+  findings: Finding[] = [],
+  aimed = false,
+  agent?: Agent,
+) {
+  const edited = await machine.edited(worktree, actor, agent);
+  return signsOf(findings, { aimed, edited, prompts: aimed ? '' : machine.prompts(actor) }, table);
+}
+
+/** A run that went on in the background counts only if the tree stood still meanwhile. */
+export async function finishLate(hook: Hook, run: Run, end: CommandEnd): Promise<void> {
+  const { task, worktree, source, program, hash: command, test, full, agent, tree, watch } = run;
+  if (!watch) return;
+  const { session, call, transcript } = watch;
+  const now = await hook.machine.tree(worktree);
+  const final = record(hook, run.id, { ...end, worktree, test, trust: watch.trust }, {});
+  const changed = final.result && now?.id !== tree && { result: undefined, reason: 'INPUT_CHANGED' };
+  const signs =
+    final.result === 'red' &&
+    (await signsIn(hook, { session, transcript, cwd: worktree }, worktree, final.findings, watch.aimed));
+  const facts = { task, session, worktree, source, program, hash: command, test, full, agent, call, tree };
+  await hook.ledger.update(({ add }) => add({ ...facts, ...final, ...signs, ...changed }));
+}
+
+function record({ machine, table, client }: Hook, run: string, ended: Parameters<typeof testOutcome>[0], note: Note) {
+  const source = client.socketlessVariable ? sourcesIn(ended.worktree) : undefined;
+  const { report, ...outcome } = testOutcome({
+    ...ended,
+    source,
+    output: ended.output.slice(-table.logs.max_mb * 2 ** 20),
+  });
+  const log = machine.keep(run, ended.output, outcome.result === 'red' ? { ...note, report } : undefined);
+  return { id: hash('check', run), kind: 'check', run, log, ...outcome } as const;
+}

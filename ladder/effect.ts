@@ -1,0 +1,35 @@
+// What one result counted for, given how its whole round stands.
+import { rungName } from '../table/models.ts';
+import type { Judgement, Outcome } from './judge.ts';
+import { isClaimed, isPass, type Result, type Round } from './round.ts';
+import type { Effect, Step } from './state.ts';
+
+export const ONLY_WAIVED = 'only waived tests failed';
+
+export const notCounted = (note?: string): Effect => ({ class: 'NOT_COUNTED', note });
+
+const EFFECTS: Record<Outcome, Effect> = {
+  failed: { class: 'FAIL' },
+  progress: { class: 'PROGRESS' },
+  stalled: { class: 'STALL' },
+  overlap: notCounted('several writers are at work'),
+  outranked: notCounted('this work is from below the rung that the job has climbed to'),
+  new: notCounted('no attempt to fix this has been made yet'),
+  ignored: notCounted('nobody is at work on these tests'),
+  flaky: notCounted('these tests also passed on the same code'),
+};
+
+/** `earlier` is how the round stood before this result, if it had others. */
+export function effectOf(step: Step, round: Round, result: Result, now: Judgement, earlier?: Judgement): Effect {
+  const outcome = now[result.test ? 'tests' : result.result === 'INCOMPLETE' ? 'gaps' : 'reviews'];
+  const judged = round.author.rung ?? rungName(step.table, step.job.before.rung);
+  if (isPass(result) && outcome !== 'overlap') {
+    if (!result.test && outcome !== 'flaky') return notCounted('a BLOCK of the same code outranks it');
+    const attempted = round.made === 'claim' || (round.made === 'turn' && isClaimed(round));
+    return { class: 'PASS', judged: attempted && !earlier ? judged : undefined };
+  }
+  if (outcome !== 'failed') return EFFECTS[outcome];
+  return earlier && (earlier.tests === 'failed' || earlier.reviews === 'failed')
+    ? notCounted('this code has already failed')
+    : { class: 'FAIL', judged };
+}

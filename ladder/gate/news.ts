@@ -1,0 +1,60 @@
+// What a session is told of its job: once at its start, and then of each move.
+import { modelOn, rungName, showChoice } from '../../table/models.ts';
+import type { ClientName, Role } from '../../table/names.ts';
+import { isGranted, rungFor } from '../limits.ts';
+import { isClimb, type Move, UNDONE } from '../position.ts';
+import type { Step } from '../state.ts';
+import { approveCommand, standingLine, type Voice } from './messages.ts';
+
+export function moveLine(task: string, { from, to, rule, why }: Move): string {
+  const verb = isClimb(rule) ? 'climbed' : rule === 'undone' || rule === 'reset' ? 'moved' : 'came down';
+  return `Task ${task} ${verb} from ${from} to ${to}: ${why}.`;
+}
+
+export const introduction = (step: Step, client: ClientName, voice: Voice): string =>
+  [
+    `Rungs chooses the model of each sub-agent from test results and reviews. ${standingLine(step)}`,
+    rungsLine(step, client, voice),
+    'Run the tests after a writer ends. Repeated failures raise the rung, a pass lowers it, and you will be told.',
+  ].join('\n');
+
+/** Undefined if the session already knows where its job stands. */
+export function newsOf(step: Step, client: ClientName, voice: Voice) {
+  const { table, task, job, seat } = step;
+  const { rung, offered, reason } = job.position;
+  const moved = seat !== undefined && seat.advised.write !== rung;
+  const offers =
+    offered !== undefined && offered !== seat?.advised.offered && !isGranted(step, rungName(table, offered));
+  if (!seat || !reason || !(moved || offers)) return undefined;
+
+  const up = rung >= seat.advised.write;
+  const move = { ...reason, from: rungName(table, seat.advised.write), to: rungName(table, rung) };
+  const what = moved
+    ? moveLine(task.key, up === isClimb(move.rule) || move.rule === 'reset' ? move : { ...move, ...UNDONE })
+    : `On task ${task.key}, ${reason.why}.`;
+  const stuck = up && reason.main;
+  const writer = modelOn(table, client, 'write', rungFor(step, 'write'));
+  const offer =
+    offers &&
+    `The next rung, ${rungName(table, offered)} (${showChoice(modelOn(table, client, 'write', offered))}), needs your approval: run \`${approveCommand(voice.rungs, task.key)}\` in a terminal.`;
+  const advice = stuck
+    ? `Stop trying to fix this yourself. Hand the failure to a fresh sub-agent with ${voice.choice(writer)}, and Rungs will brief it on the attempts so far.`
+    : up && isClimb(move.rule) && 'The fault may also lie in how the work was split or described.';
+  const next = table.mode === 'enforce' ? 'It has been told to hand' : 'In enforce mode it would be told to hand';
+  const line = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join(' ');
+  return {
+    toAgent: line('Rungs:', what, advice, rungsLine(step, client, voice)),
+    toPerson: line(
+      table.mode === 'enforce' ? 'Rungs:' : 'Rungs (warn mode):',
+      stuck && 'The main agent is stuck.',
+      what,
+      stuck && `${next} this to a sub-agent on ${showChoice(writer)}.`,
+      offer,
+    ),
+  };
+}
+
+function rungsLine(step: Step, client: ClientName, voice: Voice): string {
+  const on = (role: Role) => voice.choice(modelOn(step.table, client, role, rungFor(step, role)));
+  return `Spawn writers with ${on('write')}; reviewers with ${on('review')}; readers with ${on('read')} or cheaper.`;
+}

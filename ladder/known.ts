@@ -1,0 +1,43 @@
+// What is known of a repository's tests outlives any job: which were red, and so which were green.
+import { keepLatest } from '../base/lists.ts';
+import { ranTest, type TestCheck } from './covers.ts';
+import { checkKey, has, MAX_FINDINGS, sameFinding } from './findings.ts';
+import type { Finding } from './receipt.ts';
+import { isTestResult, type Red, type Round, showsPass, type TestResult } from './round.ts';
+
+export interface KnownCheck {
+  test: TestCheck;
+  /** The first round in which it named all of its failures. */
+  whole?: number;
+  /** Each with the round in which it was first red. */
+  red: (Finding & { since: number })[];
+}
+
+const MAX_CHECKS = 12;
+
+/** What rounds before `round` showed. Its own results are left out, so that their order changes nothing. */
+export function knownOf(known: KnownCheck[], test: TestCheck, finding: Finding, round: number): Red['known'] {
+  const earlier = (seq = round) => seq !== round;
+  if (known.some(({ red }) => red.some((it) => earlier(it.since) && sameFinding(it, finding)))) return 'red';
+  const ran = known.some((it) => earlier(it.whole) && ranTest(it.test, { ...finding, checks: [test] }));
+  return ran ? 'green' : undefined;
+}
+
+export function learn(known: KnownCheck[], run: TestResult, { seq, results }: Round): KnownCheck[] {
+  const isFlaky = (finding: Finding) =>
+    results.some((other) => isTestResult(other) && showsPass(other, { ...finding, checks: [run.test] }));
+  const all = known.map((it) => ({
+    ...it,
+    red: it.red.filter((finding) => !showsPass(run, { ...finding, checks: [it.test] })),
+  }));
+  const own = all.find(({ test }) => checkKey(test) === checkKey(run.test));
+  const kept = own?.red ?? [];
+  const fresh = run.findings
+    .filter((it) => !has(kept, it) && !isFlaky(it))
+    .map(({ id, file }) => ({ id, file, since: seq }));
+  const red = [...kept, ...fresh];
+  // Unless every failure is on the list, a test that is missing from it need not have been green.
+  const whole = red.length > MAX_FINDINGS ? undefined : (own?.whole ?? (run.partial ? undefined : seq));
+  const entry = { test: run.test, whole, red: red.slice(-MAX_FINDINGS) };
+  return keepLatest(all, entry, MAX_CHECKS, (it) => it === own);
+}

@@ -1,0 +1,77 @@
+// One state of the code, who made it, and every check's result on it.
+import type { ClientName } from '../table/names.ts';
+import { ranTest, type TestCheck } from './covers.ts';
+import { checkKey, has } from './findings.ts';
+import type { Counts, Finding, ReceiptOf } from './receipt.ts';
+
+export interface Author {
+  /** Absent if it is not known. */
+  rung?: string;
+  main?: boolean;
+  client?: ClientName;
+  types?: string[];
+  /** Its own account. */
+  log?: string;
+}
+
+export interface Red extends Finding {
+  /** What earlier rounds, of any job, showed of this test. */
+  known?: 'green' | 'red';
+  /** A command line, a prompt, a criterion or an edit shows that someone is at work on it. */
+  worked?: boolean;
+}
+
+export interface Result extends Pick<ReceiptOf<'check'>, 'test' | 'partial' | 'counts' | 'skipped' | 'gap' | 'log'> {
+  result: NonNullable<ReceiptOf<'check'>['result']>;
+  findings: Red[];
+}
+
+/** The receipt of a check that gave a result. */
+export type Check = ReceiptOf<'check'> & Pick<Result, 'result'>;
+
+export type TestResult = Result & { test: TestCheck };
+
+export interface Round {
+  /** When it began, and when the work behind it did, in the ledger's order. */
+  seq: number;
+  begun: number;
+  worktree: string;
+  tree?: string;
+  /** By a claim; by an agent in mid-turn; by writers that overlap; or by nobody who is trying to fix anything. */
+  made: 'claim' | 'turn' | 'overlap' | 'nobody';
+  /** The code has been edited, and not only checked out or stashed. */
+  edited?: boolean;
+  author: Author;
+  /** Hashes of what the job's prompts name. */
+  mentions: string[];
+  /** The job's terms at the time: whether its task is named, its starting rung, and the failures that make a Repeat. */
+  named: boolean;
+  start: number;
+  attempts: number;
+  /** How many reviews the job had launched by its last result. */
+  launches: number;
+  results: Result[];
+}
+
+export const isTestResult = (result: Result): result is TestResult => result.test !== undefined;
+
+export const isPass = ({ result }: { result?: Result['result'] }): boolean => result === 'green' || result === 'ACCEPT';
+
+/** Any reviewed round counts as claimed. */
+export const isClaimed = ({ made, results }: Round): boolean => made === 'claim' || !results.every(isTestResult);
+
+export type Test = Finding & { checks: TestCheck[]; counts?: Counts };
+
+/** Whether a run shows that a test passes. In doubt, it does not. */
+export function showsPass(run: TestResult, test: Test): boolean {
+  const namesEveryFailure = run.result === 'green' || (run.findings.length > 0 && !run.partial);
+  return namesEveryFailure && !has(run.findings, test) && ranTest(run.test, test) && !skips(run, test);
+}
+
+/** Where skipped tests go unnamed, one more skip and no more passes give it away. */
+function skips({ test: check, skipped = [], counts }: TestResult, { id, checks, counts: before }: Test): boolean {
+  if (skipped.some((name) => ` > ${id}`.endsWith(` > ${name}`))) return true;
+  if (!counts || !before || skipped.length >= counts.skipped || checkKey(check) !== checkKey(checks.at(-1)))
+    return false;
+  return counts.skipped > before.skipped && counts.passed <= before.passed;
+}
