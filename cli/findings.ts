@@ -6,6 +6,7 @@ import { actorIn } from '../clients/index.ts';
 import { readTree } from '../guard/tree/fingerprint.ts';
 import { has, sameFinding, showFinding } from '../ladder/findings.ts';
 import { moveLine } from '../ladder/gate/news.ts';
+import { knownRed } from '../ladder/known.ts';
 import { isFromReview } from '../ladder/position.ts';
 import { stepOf, whichTask } from '../ledger/context.ts';
 import { here } from './here.ts';
@@ -31,7 +32,7 @@ export async function waive(name: string, options: { reason: string; task?: stri
     const ref = whichTask(context, change, { flag: options.task, ...actorIn(context.env), isCheck: true });
     const tracked = stepOf(context, change, ref).job.position.findings.filter((it) => !isFromReview(it));
     const { known, waived } = change.state.repo;
-    const all = [...tracked, ...known.flatMap(({ red }) => red)]
+    const all = [...tracked, ...knownRed(known)]
       .filter((it) => !waived.some(({ finding, passed }) => !passed && sameFinding(finding, it)))
       .map(({ id, file }) => ({ id, file }));
     const failing = all.filter((it, at) => !has(all.slice(0, at), it));

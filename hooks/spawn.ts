@@ -5,6 +5,7 @@ import type { EventOf, Passage, Reply } from '../clients/client.ts';
 import { classReceipt } from '../ladder/classes.ts';
 import { isChosen, namedClass } from '../ladder/classify.ts';
 import { roleOf } from '../ladder/gate/roles.ts';
+import { knownRed } from '../ladder/known.ts';
 import { mentionsIn } from '../ladder/mentions.ts';
 import { isFromReview } from '../ladder/position.ts';
 import type { Agent, Repo } from '../ladder/state.ts';
@@ -58,7 +59,7 @@ export async function onSpawn(hook: Hook, event: EventOf<'spawn'>): Promise<Repl
 }
 
 const redFindings = ({ known, jobs }: Repo) => [
-  ...known.flatMap(({ red }) => red),
+  ...knownRed(known),
   ...jobs.flatMap(({ position }) => position.findings.filter(isFromReview).map(({ id }) => ({ id }))),
 ];
 

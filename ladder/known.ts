@@ -9,8 +9,8 @@ export interface KnownCheck {
   test: TestCheck;
   /** The first round in which it named all of its failures. */
   whole?: number;
-  /** Each with the round in which it was first red. */
-  red: (Finding & { since: number })[];
+  /** Each with the round in which it was first red. One that has `passed` is kept until that round is over. */
+  red: (Finding & { since: number; passed?: number })[];
 }
 
 const MAX_CHECKS = 12;
@@ -18,7 +18,8 @@ const MAX_CHECKS = 12;
 /** What rounds before `round` showed. Its own results are left out, so that their order changes nothing. */
 export function knownOf(known: KnownCheck[], test: TestCheck, finding: Finding, round: number): Red['known'] {
   const earlier = (seq = round) => seq !== round;
-  if (known.some(({ red }) => red.some((it) => earlier(it.since) && sameFinding(it, finding)))) return 'red';
+  if (known.some(({ red }) => red.some((it) => earlier(it.since) && !earlier(it.passed) && sameFinding(it, finding))))
+    return 'red';
   const ran = known.some((it) => earlier(it.whole) && ranTest(it.test, { ...finding, checks: [test] }));
   return ran ? 'green' : undefined;
 }
@@ -28,7 +29,9 @@ export function learn(known: KnownCheck[], run: TestResult, { seq, results }: Ro
     results.some((other) => isTestResult(other) && showsPass(other, { ...finding, checks: [run.test] }));
   const all = known.map((it) => ({
     ...it,
-    red: it.red.filter((finding) => !showsPass(run, { ...finding, checks: [it.test] })),
+    red: it.red
+      .filter(({ passed = seq }) => passed === seq)
+      .map((red) => (showsPass(run, { ...red, checks: [it.test] }) ? { ...red, passed: seq } : red)),
   }));
   const own = all.find(({ test }) => checkKey(test) === checkKey(run.test));
   const kept = own?.red ?? [];
@@ -41,3 +44,6 @@ export function learn(known: KnownCheck[], run: TestResult, { seq, results }: Ro
   const entry = { test: run.test, whole, red: red.slice(-MAX_FINDINGS) };
   return keepLatest(all, entry, MAX_CHECKS, (it) => it === own);
 }
+
+export const knownRed = (known: KnownCheck[]): Finding[] =>
+  known.flatMap(({ red }) => red.filter(({ passed }) => !passed));

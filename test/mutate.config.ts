@@ -17,7 +17,7 @@ export default defineConfig({
       it.endsWith('.ts') ? it : `${it}/**/*.test.ts`,
     ),
     // Shrinking a property's failure would take longer than all the rest.
-    exclude: ['test/ladder/replay.test.ts'],
+    exclude: ['test/ladder/{replay,promises}.test.ts'],
     isolate: false,
   },
 });
