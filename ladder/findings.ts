@@ -21,7 +21,7 @@ export function sameFinding(a: Finding, b: Finding): boolean {
 export const isWholeFile = ({ id, file }: Finding): boolean => id === file;
 
 const plain = (text: string) => wordsOf(text).join(' ');
-const sameFile = (a?: string, b?: string) => !a || !b || `/${a}`.endsWith(`/${b}`) || `/${b}`.endsWith(`/${a}`);
+export const sameFile = (a?: string, b?: string) => !a || !b || `/${a}`.endsWith(`/${b}`) || `/${b}`.endsWith(`/${a}`);
 
 export const has = (findings: Finding[], finding: Finding): boolean => findings.some((it) => sameFinding(it, finding));
 

@@ -69,8 +69,9 @@ export function showsPass(run: TestResult, test: Test): boolean {
 }
 
 /** Where skipped tests go unnamed, one more skip and no more passes give it away. */
-function skips({ test: check, skipped = [], counts }: TestResult, { id, checks, counts: before }: Test): boolean {
-  if (skipped.some((name) => ` > ${id}`.endsWith(` > ${name}`))) return true;
+function skips({ test: check, skipped = [], counts }: TestResult, { id, file, checks, counts: before }: Test): boolean {
+  // A runner may name a test's last part, its suite or its file.
+  if (skipped.some((name) => name === file || ` > ${id} > `.includes(` > ${name} > `))) return true;
   if (!counts || !before || skipped.length >= counts.skipped || checkKey(check) !== checkKey(checks.at(-1)))
     return false;
   return counts.skipped > before.skipped && counts.passed <= before.passed;

@@ -1,7 +1,7 @@
 // What a round's tests, and its reviews, do to the findings that were tracked before it.
 import { similarity } from '../base/text.ts';
 import { covers, ranTest } from './covers.ts';
-import { checkKey, checkName, has, MAX_FINDINGS, sameFinding } from './findings.ts';
+import { checkKey, checkName, has, MAX_FINDINGS, sameFile, sameFinding } from './findings.ts';
 import { isMentioned } from './mentions.ts';
 import type { Position, Tracked } from './position.ts';
 import type { Finding } from './receipt.ts';
@@ -109,7 +109,7 @@ function failsLess({ test, counts, findings }: Result, before: Tracked[]): boole
 /** A round's reviews are merged into one, in which a BLOCK outranks an ACCEPT. */
 export function weighReviews(before: Tracked[], { results }: Round, alike: number): Weighed {
   const same = (a: Finding, b: Finding) =>
-    sameFinding(a, b) || (a.file === b.file && similarity(a.summary ?? '', b.summary ?? '') >= alike);
+    sameFinding(a, b) || (sameFile(a.file, b.file) && similarity(a.summary ?? '', b.summary ?? '') >= alike);
   const verdicts = results.filter(({ result }) => result === 'BLOCK' || result === 'ACCEPT');
   const all = verdicts.flatMap(({ findings }) => findings);
   const merged = all.filter((it, at) => !has(all.slice(0, at), it)).slice(0, MAX_FINDINGS);
