@@ -9,22 +9,34 @@ export interface KnownCheck {
   test: TestCheck;
   /** The first round in which it named all of its failures. */
   whole?: number;
-  /** Each with the round in which it was first red. One that has `passed` is kept until that round is over. */
-  red: (Finding & { since: number; passed?: number })[];
+  /** Each with the round in which it was first red. One that has `passed` is kept until that round is over.
+   * One that was first red after a change is known to be red only in that `worktree`. */
+  red: (Finding & { since: number; passed?: number; worktree?: string })[];
 }
 
 const MAX_CHECKS = 12;
 
 /** What rounds before `round` showed. Its own results are left out, so that their order changes nothing. */
-export function knownOf(known: KnownCheck[], test: TestCheck, finding: Finding, round: number): Red['known'] {
+export function knownOf(
+  known: KnownCheck[],
+  test: TestCheck,
+  finding: Finding,
+  { seq: round, worktree }: Round,
+): Red['known'] {
   const earlier = (seq = round) => seq !== round;
-  if (known.some(({ red }) => red.some((it) => earlier(it.since) && !earlier(it.passed) && sameFinding(it, finding))))
-    return 'red';
+  const reds = known.flatMap(({ red }) =>
+    red.filter((it) => earlier(it.since) && !earlier(it.passed) && sameFinding(it, finding)),
+  );
+  if (reds.length > 0) return reds.some((it) => (it.worktree ?? worktree) === worktree) ? 'red' : undefined;
   const ran = known.some((it) => earlier(it.whole) && ranTest(it.test, { ...finding, checks: [test] }));
   return ran ? 'green' : undefined;
 }
 
-export function learn(known: KnownCheck[], run: TestResult, { seq, results }: Round): KnownCheck[] {
+export function learn(
+  known: KnownCheck[],
+  run: TestResult,
+  { seq, results, made, edited, worktree }: Round,
+): KnownCheck[] {
   const isFlaky = (finding: Finding) =>
     results.some((other) => isTestResult(other) && showsPass(other, { ...finding, checks: [run.test] }));
   const all = known.map((it) => ({
@@ -37,7 +49,7 @@ export function learn(known: KnownCheck[], run: TestResult, { seq, results }: Ro
   const kept = own?.red ?? [];
   const fresh = run.findings
     .filter((it) => !has(kept, it) && !isFlaky(it))
-    .map(({ id, file }) => ({ id, file, since: seq }));
+    .map(({ id, file }) => ({ id, file, since: seq, worktree: made === 'claim' || edited ? worktree : undefined }));
   const red = [...kept, ...fresh];
   // Unless every failure is on the list, a test that is missing from it need not have been green.
   const whole = red.length > MAX_FINDINGS ? undefined : (own?.whole ?? (run.partial ? undefined : seq));

@@ -67,7 +67,7 @@ function resultOf({ state: { repo } }: Step, check: Check, round: Round): Result
   const findings = (result === 'red' ? redIn(check) : [])
     .map((finding, at) => ({
       ...finding,
-      known: knownOf(repo.known, test, finding, round.seq),
+      known: knownOf(repo.known, test, finding, round),
       worked:
         (check.findings?.length ? check.criterion !== undefined : aimed) ||
         touched.includes(at) ||

@@ -24,7 +24,7 @@ export function selectionOf(read: Arguments, runner: Runner, folder: string): Pi
 /** The names that a run picks its tests by, if its filters do nothing else. */
 export function namesIn(filters: string[], { selects }: ShellTable): string[] | undefined {
   const flag = new RegExp(selects.names);
-  const byName = filters.length > 0 && filters.every((it) => flag.test(it) || !/^-|=/.test(it));
+  const byName = filters.length > 0 && filters.every((it) => flag.test(it) || !/^-|[=$`]/.test(it));
   return byName ? filters.flatMap((it) => it.replace(flag, '').split(/\|| or /)) : undefined;
 }
 

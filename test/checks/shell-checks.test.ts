@@ -78,7 +78,27 @@ it.each<[string, string, string, string[], string[]]>([
   ['sh run-checks --fast', 'mine', '.', [], ['--fast']],
   ['bash ./ci/test.sh', 'mine', '.', [], []],
 ])('reads %j', (line, runner, folder, selection, filters) => {
-  expect(checkOf(line)).toEqual({ runner, folder, selection, filters });
+  const { names, ...check } = checkOf(line);
+  expect(check).toEqual({ runner, folder, selection, filters });
+});
+
+it.each([
+  ['npm test', false, undefined],
+  ['pytest tests/ -q', false, undefined],
+  ['go test ./... -short', false, undefined],
+  ['vitest run "src/**/*.test.ts" -c other.config.ts', false, undefined],
+  ['npm test -- test/sum.test.js', true, undefined],
+  ['pytest tests/billing', true, undefined],
+  ['go test ./internal/store', true, undefined],
+  ['cargo test -p store', true, undefined],
+  ['pnpm --filter api test', true, undefined],
+  ['go test ./... -run "TestOne|TestTwo"', true, ['TestOne', 'TestTwo']],
+  ['pytest -k "tax or rounding"', true, ['tax', 'rounding']],
+  ['cargo test rounds_up', true, ['rounds_up']],
+  ['cargo test rounds_up --lib', true, undefined],
+  ['npm test -- $FILE', false, undefined],
+])('%j selects particular tests: %s, by the names %j', (line, aimed, names) => {
+  expect(found(line).map((it) => [it.aimed, it.check.names])).toEqual([[aimed, names]]);
 });
 
 it.each([

@@ -20,11 +20,11 @@ test('explain gives the steps of a past decision, a spawn and a shell line, and 
     ...trace.map((step, at) => `${at + 3}. ${step}`),
   ]);
   expect(await explain('--model', 'gpt-6.2-sol', '--effort', 'xhigh')).toMatch(
-    /3\. gpt-6.2-sol\/xhigh is above R1.*\n.*gpt-6.2-sol\/medium.*\n5\. Decision: rewrite \[above-rung\]/,
+    /4\. .*gpt-6.2-sol\/xhigh, which is above R1.*\n.*gpt-6.2-sol\/medium.*\n6\. Decision: rewrite \[above-rung\]/,
   );
   expect(await explain('--', 'pytest | tail; claude -p x --model haiku')).toMatch(
     /pytest, tail, claude.*runner's summary.*deny \[below-rung\].*claude --model opus --effort medium -p x/s,
   );
-  expect(await explain('rungs trust')).toContain('Denied in either mode');
+  expect(await explain('rungs trust')).toMatch(/It is denied.*a person's decision/);
   expect(await world.receipts()).toEqual(receipts);
 });

@@ -67,7 +67,11 @@ test('the demo climbs, comes down, and leaves nothing behind', async () => {
     'R1',
     'opus/medium',
     'R0',
+    // The main agent's three edits, and the sub-agent that it hands over to.
+    ...['R0', 'R0', 'R3', 'opus/xhigh', 'R0'],
   ]);
-  expect(stdout).toMatch(/briefing[\s\S]*a century is a leap year[\s\S]*needs a person's approval/);
+  expect(stdout).toMatch(
+    /briefing[\s\S]*a century is a leap year[\s\S]*person +Rungs: The main agent is stuck[\s\S]*needs a person's approval/,
+  );
   expect([world.home, world.cwd, world.env.TMPDIR].flatMap((folder) => readdirSync(folder))).toEqual(['.gitconfig']);
 });

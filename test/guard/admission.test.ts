@@ -66,7 +66,7 @@ describe('a run', () => {
 
   test('belongs to the task that it is given, or else to the claim that it follows', async () => {
     const { answer, add, world } = guarded();
-    await add({ kind: 'claim', task: 'claimed', worktree: world.cwd, branch: 'main' });
+    await add({ kind: 'claim', task: 'claimed', named: true, worktree: world.cwd, branch: 'main' });
     expect(await answer({ identity: 'a' })).toMatchObject({ task: 'claimed' });
     expect(await answer({ identity: 'b' }, { task: 'flag' })).toMatchObject({ task: 'flag', named: true });
     expect(await answer({ identity: 'c' }, { task: 'flag', ref: { task: 'given' } })).toMatchObject({ task: 'given' });

@@ -38,10 +38,7 @@ test("Codex's ciphertext is passed on untouched", async () => {
     model: 'gpt-6.1-terra',
     reasoning_effort: 'medium',
   });
-  expect(await world.receipts()).toMatchObject([
-    { kind: 'class', task: 'main' },
-    { kind: 'spawn', task: 'main' },
-  ]);
+  expect(await world.receipts()).toMatchObject([{ kind: 'spawn', task: 'main' }]);
 });
 
 test('warn mode tells the person what enforce would have done, and nothing else', async () => {
@@ -79,15 +76,7 @@ test('every payload delivered twice counts once', async () => {
   const world = inMode('enforce');
   const { send, fail } = hooksOf(world);
   await fail({ each: (payload) => send(payload).then(() => send(payload)) });
-  expect((await world.receipts()).map(({ kind }) => kind)).toEqual([
-    'class',
-    'spawn',
-    'link',
-    'start',
-    'stop',
-    'cost',
-    'check',
-  ]);
+  expect((await world.receipts()).map(({ kind }) => kind)).toEqual(['spawn', 'link', 'start', 'stop', 'cost', 'check']);
   expect(await world.status()).toMatchObject({ rung: 'R0', failures_at_rung: 1 });
 });
 
@@ -106,7 +95,7 @@ test('two worktrees under one session keep their failures apart, in one ledger',
 test('a check takes the task of the claim that it follows, and RUNGS_TASK outranks a tag', async () => {
   const world = inMode('enforce');
   for (const _ of [1, 2]) await hooksOf(world).fail({ prompt: 'Fix it [task:login]' });
-  await hooksOf(world, { env: { RUNGS_TASK: 'ci' } }).fail({ prompt: '[task:login]' });
+  await hooksOf(world, { env: { RUNGS_TASK: 'ci' } }).fail({ prompt: 'Fix test_one [task:login]' });
   const where = async (task) =>
     (({ rung, failures_at_rung }) => `${rung}, ${failures_at_rung}`)(await world.status(task));
   expect(await Promise.all(['login', 'ci', 'main'].map(where))).toEqual(['R1, 0', 'R0, 1', 'R0, 0']);
@@ -121,7 +110,7 @@ test('outside git and on a detached HEAD the task is the folder', async () => {
   }
 });
 
-test('a verdict counts from a reviewer, through ReportFindings too, and from a writer it is prose', async () => {
+test('a verdict counts from a reviewer, through ReportFindings too, and from another agent only if it blocks', async () => {
   const world = inMode('enforce');
   const { send, sample } = hooksOf(world);
   async function report(agent_type, severity) {
@@ -141,9 +130,10 @@ test('a verdict counts from a reviewer, through ReportFindings too, and from a w
   }
   await report('code-reviewer', 'nit');
   await report('code-reviewer', 'important');
+  await report('general-purpose', 'nit');
   await report('general-purpose', 'important');
   const checks = (await world.receipts()).filter(({ kind }) => kind === 'check');
-  expect(checks.map(({ result }) => result)).toEqual(['ACCEPT', 'BLOCK']);
+  expect(checks.map(({ result }) => result)).toEqual(['ACCEPT', 'BLOCK', 'BLOCK']);
 });
 
 test('the ledger is private and holds no prompt, argument or output', async () => {

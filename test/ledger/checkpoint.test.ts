@@ -72,7 +72,7 @@ describe('the checkpoint', () => {
     stopTheClock();
     const { add, ledger, home, place } = project();
     await add(check('a'), check('b'));
-    const rungIn = async (it) => (await it.read()).state.tasks.get('main').ladder.rung;
+    const rungIn = async (it) => (await it.read()).state.repo.jobs[0].position.rung;
     expect([await rungIn(ledger), await rungIn(openLedger(home, place, PATIENT))]).toEqual([1, 0]);
   });
 });
@@ -82,7 +82,7 @@ describe('with many tasks', () => {
   const claims = (tasks) => tasks.map((task) => claim(undefined, { task, named: true }));
   const archives = (home) => readdirSync(join(home, 'cache')).filter((name) => name.includes('.tasks-'));
   const counts = async (ledger) =>
-    [...(await ledger.read()).state.tasks.values()].map(({ key, claimCount }) => `${key}: ${claimCount}`).sort();
+    [...(await ledger.read()).state.tasks.values()].map(({ key, job }) => `${key}: ${job?.rounds.length}`).sort();
 
   test('each is found by its own key and listed once, however long ago it was used', async () => {
     const { add, ledger } = project();
@@ -94,7 +94,7 @@ describe('with many tasks', () => {
     await add(...claims(keys('u', 40)));
     expect(await counts(ledger)).toEqual([...expected, ...keys('u', 40).map((key) => `${key}: 1`)].sort());
     const { tasks } = (await ledger.read()).state;
-    expect([...odd, 't1', 'u'].map((key) => tasks.get(key)?.claimCount)).toEqual([2, 2, 2, 1, undefined]);
+    expect([...odd, 't1', 'u'].map((key) => tasks.get(key)?.job.rounds.length)).toEqual([2, 2, 2, 1, undefined]);
   });
 
   test('the 33rd starts an archive, which the eight last used do not need', async () => {
@@ -120,7 +120,7 @@ describe('with many tasks', () => {
     await add(...claims(keys('b', 40)));
     const before = await ledger.read();
     await add(...claims(keys('c', 40)));
-    expect(before.state.tasks.get('a0').claimCount).toBe(1);
+    expect(before.state.tasks.get('a0').job.rounds.length).toBe(1);
     expect(others.filter(existsSync)).toEqual(others);
     expect(archives(home)).toHaveLength(3);
   });

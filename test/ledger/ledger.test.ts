@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { placeOf } from '../../base/repository.ts';
 import { inboxFile } from '../../ledger/inbox.ts';
-import { asLines, seed } from '../support/ledger.ts';
-import { story, times } from '../support/story.ts';
+import { asLines, seed, today } from '../support/ledger.ts';
+import { times } from '../support/story.ts';
 import { makeWorld } from '../support/world.ts';
 
-const sixFailures = () => story('', { named: true }).fails(times(6)).receipts;
+const sixFailures = () => today().fails(times(6)).receipts;
 
 test('a damaged, torn or newer line is skipped and reported, and every other line counts', async () => {
   const world = makeWorld();
@@ -27,7 +27,7 @@ test('a damaged, torn or newer line is skipped and reported, and every other lin
 
 test('a checkpoint gives what a whole replay gives, and follows the table and the ledger', async () => {
   const world = makeWorld();
-  const s = story('', { named: true }).fails(times(5));
+  const s = today().fails(times(5));
   for (let n = 0; n < 60; n++) s.claim({ task: `other "${n}"` });
   const file = seed(world, s.receipts);
   const replayed = await world.status();
@@ -50,7 +50,7 @@ test('a checkpoint gives what a whole replay gives, and follows the table and th
 
 test('an inbox is collected once, and never yields a grant or a reset', async () => {
   const world = makeWorld();
-  const s = story('', { named: true });
+  const s = today();
   for (const _ of times(2)) {
     s.claim();
     s.red('A', { log: '/etc/passwd' });

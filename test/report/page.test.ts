@@ -36,8 +36,8 @@ test('a real guard run appears on the open page, as text, and the stream follows
   const { page, text, faults, requests } = await browse(world, url);
   await text('#state').toBe('live');
   await page.selectOption('#task', 'totals');
-  await text('#panel').toMatch(/adds two numbers[\s\S]*\$0\.60[\s\S]*R0 → R1/);
-  await text('#rail [aria-current]').toContain('R1');
+  await text('#panel').toMatch(/adds two numbers[\s\S]*\$0\.60[\s\S]*R0 → R2/);
+  await text('#rail [aria-current]').toContain('R2');
 
   for (const [width, height] of [
     [1440, 760],

@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { eventful, HOSTILE } from '../support/eventful.ts';
 import { hooksOf } from '../support/hooks.ts';
-import { seed } from '../support/ledger.ts';
-import { story, times } from '../support/story.ts';
+import { seed, today } from '../support/ledger.ts';
+import { times } from '../support/story.ts';
 import { terminal } from '../support/terminal.ts';
 import { makeWorld, RUNGS } from '../support/world.ts';
 
@@ -11,16 +11,16 @@ test('status, log and report agree on one ledger', async () => {
   const world = await eventful();
   const out = async (...args) => (await world.rungs(args)).stdout;
   world.write({ '~/.rungs/tiers.yaml': 'mode: warn' });
-  await hooksOf(world).spawn({ description: 'Work', prompt: '[task:totals]' });
+  await hooksOf(world).spawn({ description: 'Work', prompt: '[task:totals]' }, { model: 'claude-sonnet-5-6' });
 
   expect(await out('status', 'totals')).toMatch(
-    /ladder +R0 \[R1\] R2 R3 \(R4\) R5\* .*open +adds two numbers.*next +The next failure stays here.*spend +\$0\.60 spent.*1 of 3 climbs.*live +general-purpose on R1.*1 agent ran on another model/s,
+    /ladder +R0 R1 \[R2\] R3 \(R4\) R5\* .*open +adds two numbers.*next +The next failure stays here.*spend +\$0\.60 spent.*1 of 3 climbs.*live +general-purpose on R2.*1 agent ran on another model/s,
   );
   expect([await out('status', '--short'), await out('status', '--short', '--task', 'totals')]).toEqual([
     'main R0 · $0.80 · warn\n',
-    'totals R1 · $0.60 · 1 live · warn\n',
+    'totals R2 · $0.60 · 1 live · warn\n',
   ]);
-  expect(await out('status', '--all')).toMatch(/R1 +0 of 2 +\$0\.60 .* totals\nR0 +0 of 2 +\$0\.80 .* main/);
+  expect(await out('status', '--all')).toMatch(/R2 +0 of 2 +\$0\.60 .* totals\nR0 +0 of 2 +\$0\.80 .* main/);
 
   expect(JSON.parse(await out('report', '--json'))).toMatchObject({
     spend_usd: 1.4,
@@ -37,10 +37,10 @@ test('status, log and report agree on one ledger', async () => {
     climbs: [{ task: 'main', to: 'R1', why: expect.stringContaining('adds two numbers') }, { task: 'totals' }],
     reruns_refused: 1,
     mismatches: [{ task: 'totals' }],
-    enforce_would_have: { 'run it on R1 (opus/medium), not claude-opus-5-6/high': 1 },
+    enforce_would_have: { 'run it on R2 (opus/high), not claude-sonnet-5-6/high': 1 },
   });
   expect(await out('report')).toMatch(
-    /spent +\$1\.40.*Spend by model.*R1 +50% +1 of 2.*R0 to R1 +main: node failed.*1 × +run it on R1/s,
+    /spent +\$1\.40.*Spend by model.*R1 +50% +1 of 2.*R0 to R1 +main: adds two numbers.*still failed.*1 × +run it on R2/s,
   );
   expect(JSON.parse(await out('report', '--json', '--since', '2999-01-01'))).toMatchObject({
     receipts: 0,
@@ -63,7 +63,7 @@ test.each([
   [1, 'One more failure on the same finding climbs to R1.'],
   [7, 'One more failure on the same finding climbs to R5, which takes a person.'],
   [8, 'This is the top: no failure takes it higher.'],
-])('after %i failures: %s', (count, text) => expect(story().fails(times(count)).status().next_failure).toBe(text));
+])('after %i failures: %s', (count, text) => expect(today().fails(times(count)).status().next_failure).toBe(text));
 
 test("an agent's text is no formula in the CSV and no escape sequence anywhere", async () => {
   const world = makeWorld();
@@ -95,7 +95,7 @@ test('--follow prints a receipt that comes later', async () => {
 
 test('status has colour in a terminal, none with NO_COLOR, and fits a narrow window', async () => {
   const world = makeWorld();
-  const s = story('', { named: true }).fails(['AB']);
+  const s = today().fails(['AB']);
   seed(world, s.receipts);
   async function screenOf(env) {
     const tty = terminal(world, ['sh', '-c', `stty cols 40; ${process.execPath} ${RUNGS} status`], env);

@@ -7,7 +7,8 @@ import { makeWorld } from './world.ts';
 
 export const HOSTILE = '=HYPERLINK("x") <img src=x onerror="document.title=1"></script> \u001b[31m\u009b2J';
 
-/** Task `main` climbs and comes down; task `totals` is left on R1 with a finding open. Each agent costs $0.20 or $0.40. */
+/** Task `main` climbs and comes down; task `totals` is left on R2 with a finding open, as its second writer
+ * really ran on R1. Each agent costs $0.20 or $0.40. */
 export async function eventful() {
   const world = makeWorld({ files: { ...PROJECT, '~/.rungs/tiers.yaml': 'mode: enforce' } });
   const { send, sample } = hooksOf(world);

@@ -15,7 +15,7 @@ export function hooksOf(world, { cwd = world.cwd, session = 'session', env } = {
   return {
     sample,
     send,
-    spawn: (asked) => send(sample.spawn(`call-${++serial}`, asked)),
+    spawn: (asked, parent) => send({ ...sample.spawn(`call-${++serial}`, asked), ...parent }),
     /** The payloads of one failed attempt, with the edit made at the right moment. */
     async fail({ each = send, prompt = 'Fix it' } = {}) {
       const id = ++serial;
