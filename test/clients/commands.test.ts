@@ -100,9 +100,9 @@ test.each([claude, codex])(
       main: [sh('npm test'), sh('npm test | tail -20'), sh('cd . && touch expensive-1')],
     });
 
-    expect(api.of('main')[1].text).not.toContain('this very tree');
+    expect(api.of('main')[1].text).not.toContain('this very code');
     expect(api.heardBy('main')).toMatch(
-      /already run on this very tree\. The result, \d+ s ago, was red on .*sum\.test\.js/,
+      /already run these tests on this very code\. The result, \d+ s ago, was red on .*sum\.test\.js/,
     );
     expect(await checks(world)).toHaveLength(2);
     expect(api.heardBy('main')).toMatch(/\[guard-required\].*bin\/rungs guard -- touch expensive-1/);

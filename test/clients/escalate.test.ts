@@ -42,7 +42,7 @@ test('it is asked once, with no secret, and only when the classifier abstains', 
     writers: [edits(RIGHT), [], [], []],
     files: replying(prints({ choice: { id: 'simple' } })),
   });
-  for (const sure of [['Fix a typo'], ['Why is it slow?'], [UNCLEAR, '--class', 'simple']])
+  for (const sure of [['Fix a typo in the README'], ['Why is it slow?'], [UNCLEAR, '--class', 'simple']])
     expect((await rungs(['solve', ...sure])).code).toBe(0);
   expect(askedOf(world)).toBe('');
 
@@ -62,13 +62,16 @@ test('it is asked once, with no secret, and only when the classifier abstains', 
   expect(askedOf(world)).not.toMatch(/hunter2|ghp_|swordfish|made-up-key/);
 });
 
-test('the spawn gate asks once for a task, and a choice that needs a grant still needs it', async () => {
-  const files = replying(prints({ choice: { id: 'critical' } }));
-  files['~/.rungs/tiers.yaml'].classes = { critical: { start: 'R5' } };
-  const world = makeWorld({ files });
+test('at the spawn gate its choice is a guess: it lets one writer stay higher, and raises none', async () => {
+  const world = makeWorld({ files: replying(prints({ choice: { id: 'critical' } })) });
   const { spawn } = hooksOf(world);
-  for (const _ of [1, 2]) expect((await spawn({ description: UNCLEAR })).permissionDecision).toBe('ask');
-  expect(askedOf(world).match(/^\{/gm)).toHaveLength(1);
+  await spawn({ description: UNCLEAR, model: 'opus' });
+  await spawn({ description: UNCLEAR, model: 'haiku' });
+  await spawn({ description: 'Fix a typo in the README', model: 'opus' });
+
+  const spawns = (await world.receipts()).filter(({ kind }) => kind === 'spawn');
+  expect(spawns.map(({ rung, rule }) => `${rung} ${rule}`)).toEqual(['R1 on-rung', 'R0 cheaper', 'R0 above-rung']);
+  expect(askedOf(world).match(/^\{/gm)).toHaveLength(2);
 });
 
 test.each([

@@ -121,7 +121,8 @@ describe.each([
     for (const name of ['w1', 'w2', 'w3', 'w4']) expect(api.ranOn(name), name).toBe(client.parent);
     expect(api.requests.map(({ text }) => text).join()).not.toContain('Rungs');
     const spawns = (await world.receipts()).filter(({ kind }) => kind === 'spawn');
-    expect(spawns.map(({ rung }) => rung)).toEqual(['R0', 'R0', 'R1', 'R0']);
+    // The writers ran on the parent's model, so the job goes to the rung above that one.
+    expect(spawns.map(({ rung }) => rung)).toEqual(['R0', 'R0', 'R3', 'R0']);
   });
 
   test("a writer's own last run counts, and one that dies of an API error neither claims nor holds up the next", async () => {

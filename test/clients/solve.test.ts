@@ -72,7 +72,7 @@ describe.each([
   test("a reviewer's prose is no verdict, and a second run reviews the work without writing it again", async () => {
     const { solve, launches } = await crew({
       writers: [edits(RIGHT)],
-      reviews: [[say('VERDICT: ACCEPT. Looks good!')], ACCEPT],
+      reviews: [[say('I found little to remark on.')], ACCEPT],
     });
     expect(await solve(GOAL, ...using)).toMatchObject({
       code: 3,
@@ -135,9 +135,9 @@ describe('solve', () => {
     expect(ranOn().slice(4)).toEqual([claude.rungs.R5]);
   });
 
-  test('with new findings in review after review climbs, and then stops for a person', async () => {
+  test('of a named task, with new findings in review after review, climbs and then stops for a person', async () => {
     const { solve } = await crew({ writers: fine(9), reviews: [...'abcdefgh'].map((id) => blocks(`finding-${id}`)) });
-    expect(await solve(GOAL)).toMatchObject({
+    expect(await solve(GOAL, '--task', 'sum')).toMatchObject({
       code: 2,
       report: { climbs: 2, why: expect.stringContaining('max_review_launches') },
     });
@@ -218,7 +218,7 @@ test("rescue sends one briefed writer from the other client on the task's rung, 
   ]);
 });
 
-test.each([claude, codex])('$name: a spawn with a risky subject or a class tag starts on R1', async (client) => {
+test.each([claude, codex])('$name: a risky subject or a class tag puts that one spawn on R1', async (client) => {
   const world = await installed(client);
 
   const described = (words) => (client === claude ? { description: words } : { taskName: words.replaceAll(' ', '_') });
@@ -229,5 +229,5 @@ test.each([claude, codex])('$name: a spawn with a risky subject or a class tag s
     spawn('d', described('fix a typo')),
   ];
   const api = await client.run(world, { main, a: [], b: [], c: [], d: [] });
-  expect([...'abcd'].map(api.ranOn)).toEqual([client.rungs.R1, client.rungs.R0, client.rungs.R1, client.rungs.R1]);
+  expect([...'abcd'].map(api.ranOn)).toEqual([client.rungs.R1, client.rungs.R0, client.rungs.R1, client.rungs.R0]);
 });
