@@ -17,6 +17,7 @@ interface Ended {
   exit?: number;
   output: string;
   interrupted?: boolean;
+  endLost?: boolean;
   /** Runners print some paths in full, and a finding must be the same in every worktree. */
   worktree: string;
   test?: TestCheck;
@@ -38,12 +39,14 @@ const REPORT_CHARS = 8000;
 
 /** `report` is for the next writer's briefing. */
 export function testOutcome(
-  { exit, output, interrupted, test, trust, worktree, source }: Ended,
+  { exit, output, interrupted, endLost, test, trust, worktree, source }: Ended,
   report = readReport(output),
 ): TestOutcome & { report?: string } {
   const cut = interrupted ? 'SIGNAL' : CUT_SHORT[exit ?? 0];
   if (cut) return { execution: 'INTERRUPTED', reason: cut, exit };
   if (!report && (exit === 126 || exit === 127)) return { execution: 'NOT_STARTED', reason: 'MISSING_PROGRAM', exit };
+  // Its start looks the same whether or not fewer tests fail, so it is no evidence that anyone is stuck.
+  if (endLost) return { execution: 'COMPLETED', reason: 'UNKNOWN_RESULT', exit };
 
   const filtered = test?.filters.some((it) => !it.startsWith('='));
   const relative = (text: string) => text.replaceAll(`file://${worktree}/`, '').replaceAll(`${worktree}/`, '');

@@ -25,6 +25,8 @@ export interface CommandEnd {
   exit?: number;
   output: string;
   interrupted?: boolean;
+  /** The client kept nothing of the output's end, where a runner sums up. */
+  endLost?: boolean;
 }
 
 interface SpawnCall extends Pick<Spawn, 'asked' | 'canRewrite' | 'canAsk'> {

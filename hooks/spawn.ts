@@ -34,6 +34,9 @@ export async function onSpawn(hook: Hook, event: EventOf<'spawn'>): Promise<Repl
   };
   const formatted = (role === 'review' && fixesFormat(prompt, table)) || undefined;
 
+  // An agent hands work on in its own words, and Codex hides even those.
+  const wanted = role === 'write' && !agent ? hook.machine.prompts(event) : '';
+
   const reply = await ledger.update((change) => {
     if (agent) linkAgents(change);
     const whose = whichTask(hook, change, {
@@ -45,7 +48,7 @@ export async function onSpawn(hook: Hook, event: EventOf<'spawn'>): Promise<Repl
     });
     const receipt = found && whose.named && isChosen(found) && classReceipt(stepOf(hook, change, whose), found);
     if (receipt) change.add({ ...receipt, ...whose });
-    const mentions = role === 'read' ? [] : mentionsIn(prompt, redFindings(change.state.repo), table);
+    const mentions = role === 'read' ? [] : mentionsIn(`${prompt}\n${wanted}`, redFindings(change.state.repo), table);
     const main = agent ? undefined : rungReached(table, client.name, parent);
     return gate(hook, change, event, spawn, {
       ...whose,

@@ -9,7 +9,6 @@ import { type Agent, agentOf, type Slot } from '../ladder/state.ts';
 import { stepOf, whichTask } from '../ledger/context.ts';
 import type { Change } from '../ledger/ledger.ts';
 import { accountsOf } from '../ledger/notes.ts';
-import type { Role } from '../table/names.ts';
 import { type Hook, joined, sessionOf } from './hook.ts';
 import { treeIds } from './machine.ts';
 import { link, slotOf, sweep } from './sweep.ts';
@@ -40,7 +39,7 @@ export async function onStart(hook: Hook, event: EventOf<'start'>): Promise<Repl
     // A client names its throwaway worktree after the agent.
     const where =
       place.worktree.endsWith(`agent-${agent}`) && !known ? { worktree: place.worktree, home: worktree } : { worktree };
-    const context = brief(hook, change, role, [origin, ...origins]);
+    const context = brief(hook, change, [origin, ...origins]);
     return { ...session, agent, task, role, type, name, from, ...where, branch: place.branch, context };
   });
 
@@ -67,19 +66,20 @@ export function beginTurn(change: Change, start: Start, tree: Agent['tree']): vo
   change.add({ id: hash('start', session, agent, start.starts), kind: 'start', ...facts });
 }
 
-function brief(hook: Hook, change: Change, role: Role, origins: Origin[]): string | undefined {
+function brief(hook: Hook, change: Change, origins: Origin[]): string | undefined {
   const { table } = hook;
-  if (role !== 'review' && (role !== 'write' || table.mode === 'warn')) return undefined;
-  const jobs = [...new Map(origins.map((it) => [it.task, stepOf(hook, change, it).job])).values()];
-  const max_chars = Math.floor(table.briefing.max_chars / jobs.length) - (jobs.length > 1 ? 100 : 0);
+  const briefed = origins.filter(({ role }) => role === 'review' || (role === 'write' && table.mode !== 'warn'));
+  const kinds = [...new Map(briefed.map((it) => [`${it.role} ${it.task}`, it])).values()];
+  const max_chars = Math.floor(table.briefing.max_chars / kinds.length) - (kinds.length > 1 ? 100 : 0);
   const shared = { ...table, briefing: { ...table.briefing, max_chars } };
-  const formatted = origins.some((it) => it.formatted);
+  const owesJson = origins.map(({ role, formatted }) => role === 'review' && !formatted);
+  const asks = owesJson.every(Boolean) ? 'yes' : owesJson.some(Boolean) ? 'maybe' : 'no';
   const text = joined(
-    ...jobs.map((job) =>
-      role === 'review' ? reviewerBriefing(shared, job, formatted) : briefing(shared, job, accountsOf),
-    ),
+    ...kinds.map((it) => {
+      const { job } = stepOf(hook, change, it);
+      return it.role === 'review' ? reviewerBriefing(shared, job, asks) : briefing(shared, job, accountsOf);
+    }),
   );
-  return (
-    text && joined(jobs.length > 1 && `Spawns for several tasks started together. Use only what concerns yours.`, text)
-  );
+  const several = new Set(kinds.map(({ task }) => task)).size > 1;
+  return text && joined(several && `Spawns for several tasks started together. Use only what concerns yours.`, text);
 }

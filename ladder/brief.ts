@@ -38,18 +38,24 @@ export function briefing(
   return clip([head, ...parts].join('\n\n'), table.briefing.max_chars);
 }
 
+/** Agents of one type that start together cannot be told apart yet, and only some of them may owe a verdict. */
+const ASKS = {
+  yes: 'Rungs reads your verdict. End your final message with one JSON object:',
+  maybe: 'If you were asked to review, and given no format to answer in, end your final message with one JSON object:',
+};
+
 const FORMAT = [
-  'Rungs reads your verdict. End your final message with one JSON object:',
   '{"verdict": "BLOCK", "findings": [{"id": "short-stable-name", "file": "src/a.ts", "summary": "what is wrong"}]}',
   'The verdict is ACCEPT, BLOCK (with at least one finding that must be fixed) or INCOMPLETE (with "gap": what remains to be done).',
 ].join('\n');
 
 /** A reviewer is told the open findings, so that each stays the same from round to round, and the format unless it has one. */
-export function reviewerBriefing(table: Table, { position }: Job, formatted = false): string {
+export function reviewerBriefing(table: Table, { position }: Job, asks: 'yes' | 'maybe' | 'no' = 'yes'): string {
+  const formatted = asks !== 'yes';
   const findings = position.findings.filter(isFromReview);
   const reuse = formatted ? 'Repeat any that still holds in the same words' : 'Reuse the id of any that still holds';
   const lines = [
-    !formatted && FORMAT,
+    asks !== 'no' && `${ASKS[asks]}\n${FORMAT}`,
     findings.length > 0 && `Open findings. ${reuse}:\n${listFindings({ findings })}`,
     position.stall && `Gap named by the last review: ${position.stall.gaps.join('; ')}`,
   ];

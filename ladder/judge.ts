@@ -101,7 +101,7 @@ function failuresIn({ results, author }: Round, weighed: Weighed[], rung: string
   const told = weighed.flatMap(({ failing, progress, red }) => (progress ? red.filter(({ open }) => open) : failing));
   const checks = new Map(told.map(({ checks }) => [checkKey(checks.at(-1)), checks.at(-1)]));
   return [...checks].map(([key, test]) => ({
-    rung,
+    rung: author.rung ?? rung,
     test,
     findings: told.filter((it) => checkKey(it.checks.at(-1)) === key).map(plain),
     log: test && results.find((it) => !isPass(it) && checkKey(it.test) === key)?.log,

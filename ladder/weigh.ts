@@ -41,8 +41,14 @@ export function weighTests(before: Tracked[], round: Round, unprovenCount: boole
     // A test that fails in another way is a new finding as far as Repeat goes. With no name, it may be another test.
     const anew = Boolean(prior?.how && test.how && prior.how !== test.how && isNameless(prior) === isNameless(test));
     const redBefore = prior !== undefined && !(anew && isNameless(test));
-    const fails = counts && !progress && (claimed || (round.made === 'turn' && round.edited === true && redBefore));
-    const streak = anew ? Number(fails && claimed) : (prior?.streak ?? 0) + Number(fails);
+    // Work that adds passing tests is being built, not repeated: it counts for Rounds, and only on a test it is meant for.
+    const built = prior !== undefined && passesMore(test, prior);
+    const fails =
+      counts &&
+      !progress &&
+      !(built && standing === 'unproven') &&
+      (claimed || (round.made === 'turn' && round.edited === true && redBefore));
+    const streak = anew || built ? Number(fails && claimed) : (prior?.streak ?? 0) + Number(fails);
     const checks = withChecks(prior?.checks ?? [], test.checks);
     const open = counts || prior?.open === true;
     const tracked: Tracked = { ...test, how: test.how ?? prior?.how, checks, standing, open, streak, unchecked: 0 };
@@ -56,6 +62,10 @@ export function weighTests(before: Tracked[], round: Round, unprovenCount: boole
     progress: progress && weighed.some(({ tracked }) => tracked.open),
   };
 }
+
+const passesMore = ({ counts: now, checks }: Test, { counts: was, checks: earlier }: Test) =>
+  Boolean(now && was && now.passed > was.passed && now.failed <= was.failed) &&
+  checkKey(checks.at(-1)) === checkKey(earlier.at(-1));
 
 function standingOf(test: Red, prior: Tracked | undefined, round: Round): Tracked['standing'] {
   if (test.worked || isMentioned(round.mentions, test)) return 'worked';
@@ -113,9 +123,11 @@ export function weighReviews(before: Tracked[], { results }: Round, alike: numbe
   const verdicts = results.filter(({ result }) => result === 'BLOCK' || result === 'ACCEPT');
   const all = verdicts.flatMap(({ findings }) => findings);
   const merged = all.filter((it, at) => !has(all.slice(0, at), it)).slice(0, MAX_FINDINGS);
-  const priors = merged.map((finding) => before.find((it) => same(it, finding)));
+  const priors = merged.map((finding) => before.find((it) => same(it, finding)) ?? restated(before, finding));
   const progress =
-    merged.length > 0 && !priors.includes(undefined) && before.some((it) => !merged.some((now) => same(it, now)));
+    merged.length > 0 &&
+    !priors.includes(undefined) &&
+    before.some((it) => !priors.includes(it) && !merged.some((now) => same(it, now)));
 
   const red = merged.map((finding, at): Tracked => {
     const streak = (priors[at]?.streak ?? 0) + Number(!progress);
@@ -128,6 +140,13 @@ export function weighReviews(before: Tracked[], { results }: Round, alike: numbe
     cameBack: priors.some(Boolean),
     progress,
   };
+}
+
+/** A re-review that marks a point as not dealt with means an earlier one in that file, however it words it. */
+function restated(before: Tracked[], { file, summary = '' }: Finding): Tracked | undefined {
+  if (!/\b(NOT|PARTIALLY) (ADDRESSED|RESOLVED|FIXED)\b/.test(summary)) return undefined;
+  const likeness = (it: Tracked) => similarity(it.summary ?? '', summary);
+  return before.filter((it) => it.file === file).sort((a, b) => likeness(b) - likeness(a))[0];
 }
 
 /** A gap stays open until a review accepts or blocks. Undefined if the round names none. */

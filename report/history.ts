@@ -69,7 +69,8 @@ async function replay(
     try {
       past.see(event, agentOf(state.repo, event.agent)?.role === 'write');
       if (event.kind === 'edit' || event.kind === 'prompt') continue;
-      await dispatch({ ...context, ledger, place: past.placeOf(event.cwd) }, past.machine, client, event);
+      const reply = await dispatch({ ...context, ledger, place: past.placeOf(event.cwd) }, past.machine, client, event);
+      await reply.later?.();
       past.seen(event);
     } catch (error) {
       skip(`one ${event.kind} event at ${event.at}: ${messageOf(error)}`);

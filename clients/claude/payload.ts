@@ -139,10 +139,15 @@ export function succeeded(response: Fields): CommandEnd {
   };
 }
 
+/** Of a command that fails, the client keeps this many characters, saves no copy, and then cuts out their middle. */
+const KEPT_OF_FAILURE = 30_000;
+
 export function failed(payload: Fields): CommandEnd {
   const error = string(payload.error) ?? '';
   const [head = '', code] = /^Exit code (\d+)\n?/.exec(error) ?? [];
+  const cut = Number(/\.\.\. \[(\d+) characters truncated\] \.\.\./.exec(error)?.[1]);
   return {
+    endLost: error.length + cut >= KEPT_OF_FAILURE || undefined,
     exit: code ? Number(code) : undefined,
     output: error.slice(head.length),
     interrupted: payload.is_interrupt === true,

@@ -64,7 +64,8 @@ export class Commands {
     if (!run || item.status === 'declined') return;
     const cwd = resolve(run.ran.cwd, folder);
     this.thread.commands.set(run.ran.call, { line: run.ran.command, cwd });
-    Object.assign(run.ran, { at: now.at, cwd });
+    // Hooks know a command in a cell only by the id that the client has made up for it.
+    Object.assign(run.ran, { at: now.at, cwd }, /^exec-/.test(String(id)) && { call: id });
     const output = string(item.aggregated_output) ?? run.output ?? '';
     run.recorded = typeof exit === 'number' ? { exit, output } : { output, interrupted: true };
     // Older clients keep less of a long output here than they show the model.

@@ -53,7 +53,12 @@ describe.each([
       ...idle('below', 'reason', 'plain', 'other'),
     });
 
-    expect(['below', 'reason', 'plain', 'other'].map(api.ranOn)).toEqual([undefined, expect.stringContaining(low), R1, R0]);
+    expect(['below', 'reason', 'plain', 'other'].map(api.ranOn)).toEqual([
+      undefined,
+      expect.stringContaining(low),
+      R1,
+      R0,
+    ]);
     expect(api.heardBy('plain')).toContain('Rungs briefing for task main');
     expect(api.heardBy('other')).not.toContain('Rungs briefing');
     expect(await world.receipts()).toContainEqual(
