@@ -43,15 +43,28 @@ export const claude = {
   async run(
     world,
     script,
-    { mode = 'default', model = 'opus', effort = 'high', allow = ['Bash'], args = [], env = {}, ...options } = {},
+    {
+      mode = 'default',
+      model = 'opus',
+      effort = 'high',
+      allow = ['Bash'],
+      args = [],
+      env = {},
+      prompt = '',
+      ...options
+    } = {},
   ) {
     const api = await claude.mock(world, script, options);
     const flags = ['--output-format', 'json', '--permission-mode', mode, '--model', model, '--effort', effort];
     const allowed = allow.length > 0 ? ['--allowedTools', ...allow] : [];
-    const result = await world.run(join(PINNED, 'claude'), ['-p', '[[main]]', ...flags, ...args, ...allowed], {
-      env: { ...api.env, ...env },
-      timeout: 100_000,
-    });
+    const result = await world.run(
+      join(PINNED, 'claude'),
+      ['-p', `[[main]] ${prompt}`.trim(), ...flags, ...args, ...allowed],
+      {
+        env: { ...api.env, ...env },
+        timeout: 100_000,
+      },
+    );
     return { ...api, ...result };
   },
 };

@@ -50,7 +50,7 @@ trust_level = "trusted"
     return { env: { PATH, MOCK_KEY: 'made-up-key' }, ...seen(requests) };
   },
 
-  async run(world, script, { args = [], env = {}, trusted = true, ...options } = {}) {
+  async run(world, script, { args = [], env = {}, trusted = true, prompt = '', ...options } = {}) {
     const api = await this.mock(world, script, options);
     const flags = [
       '--json',
@@ -61,10 +61,14 @@ trust_level = "trusted"
       'model_reasoning_effort="high"',
     ];
     const trust = trusted ? ['--dangerously-bypass-hook-trust'] : [];
-    const result = await world.run(join(PINNED, 'codex'), ['exec', ...flags, ...trust, ...args, '[[main]]'], {
-      env: { ...api.env, ...env },
-      timeout: 100_000,
-    });
+    const result = await world.run(
+      join(PINNED, 'codex'),
+      ['exec', ...flags, ...trust, ...args, `[[main]] ${prompt}`.trim()],
+      {
+        env: { ...api.env, ...env },
+        timeout: 100_000,
+      },
+    );
     return { ...api, ...result };
   },
 });
@@ -168,7 +172,9 @@ async function next(actor, request, { requests, version }) {
     return [{ ...call(namespace, name, { target, message: `[[${step.as}]] Go on.` }), awaits: step.as }];
   }
   if (step.kind === 'spawn') {
-    return step.spawns.map(({ name, taskName, type, model, effort, tag = '', prompt = '', unawaited, ...more }) => {
+    return step.spawns.map(({ name, taskName, type, model, effort, tag = '', prompt = '', unawaited, ...rest }) => {
+      // Codex refuses a field that it does not know.
+      const { description: _, ...more } = rest;
       const suffix = tag && `__${tag.replace('rung-', '').replace(/\W+/g, '_')}`;
       const own =
         version === 2
