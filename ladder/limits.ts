@@ -29,7 +29,7 @@ export function usage({ state, task, job }: Step): Record<Limit, number> {
   const { climbs, reviewsFrom = task.named ? 0 : job.launches } = job.position;
   return {
     max_rung_climbs: climbs,
-    max_review_launches: job.launches - reviewsFrom,
+    max_review_launches: Math.max(0, job.launches - reviewsFrom),
     max_total_review_usd: task.spend.review + held,
     max_task_usd: task.spend.usd + held,
   };
