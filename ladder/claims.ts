@@ -51,7 +51,7 @@ export function agentEnded(step: Step, agent: Agent, stop: ReceiptOf<'stop'>): E
 /** Writers that overlap make one claim for each job among them. */
 export function settleWriters({ state, table, now }: Step, worktree: Worktree): Effect {
   const writers = worktree.writers.splice(0).sort((a, b) => a.begun - b.begun);
-  if (writers.length === 0 || !codeChanged(writers[0]?.from, worktree.tree)) return {};
+  if (writers.every(({ from }) => from) && !codeChanged(writers[0]?.from, worktree.tree)) return {};
 
   let effect: Effect = {};
   for (const [at, first] of writers.entries()) {
