@@ -17,7 +17,7 @@ const MAX_CHECKS = 12;
 
 /** What rounds before `round` showed. Its own results are left out, so that their order changes nothing. */
 export function knownOf(known: KnownCheck[], test: TestCheck, finding: Finding, round: number): Red['known'] {
-  const earlier = (seq = round) => seq !== round;
+  const earlier = (seq = round) => seq < round;
   if (known.some(({ red }) => red.some((it) => earlier(it.since) && !earlier(it.passed) && sameFinding(it, finding))))
     return 'red';
   const ran = known.some((it) => earlier(it.whole) && ranTest(it.test, { ...finding, checks: [test] }));
