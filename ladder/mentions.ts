@@ -27,7 +27,9 @@ export function mentionsIn(prompt: string, known: Finding[], { test_files, at_wo
     ...known.flatMap(namesOf).filter((name) => lines.some((line) => line.includes(` ${name} `))),
   ];
   const requests = at_work.requests.map((source) => new RegExp(source));
-  const asksForAny = lines.some((line) => requests.some((request) => request.test(line)));
+  // "Fix test/sum.js" asks for one file.
+  const prose = sentences.map((sentence) => plain(sentence.replace(/(?<!\S)[^\s/]*\/\S*/g, 'path')));
+  const asksForAny = prose.some((line) => requests.some((request) => request.test(line)));
   return [...[...new Set(names)].map((name) => hash(name)), ...(asksForAny ? [ANY_TEST] : [])];
 }
 
