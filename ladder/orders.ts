@@ -31,7 +31,7 @@ export function waive(step: Step, { finding }: ReceiptOf<'waive'>): Effect {
       job === step.job ? { start: task.start, named: task.named } : { start: lowestRung(table), named: false };
     const why = `${showFinding(finding)} was waived`;
     const position = hasOpen(left) ? left : ended(left, { ...terms, seq: repo.seq }, { rule: 'waive', why });
-    const moved = moveTo({ ...step, job }, position, repo.seq);
+    const moved = job === step.job ? moveTo(step, position, repo.seq) : undefined;
     setPosition(job, position);
     return moved;
   });
