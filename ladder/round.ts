@@ -64,8 +64,7 @@ export type Test = Finding & { checks: TestCheck[]; counts?: Counts };
 
 /** Whether a run shows that a test passes. In doubt, it does not. */
 export function showsPass(run: TestResult, test: Test): boolean {
-  const namesEveryFailure = run.result === 'green' || (run.findings.length > 0 && !run.partial);
-  return namesEveryFailure && !has(run.findings, test) && ranTest(run.test, test) && !skips(run, test);
+  return !run.partial && !has(run.findings, test) && ranTest(run.test, test) && !skips(run, test);
 }
 
 /** Where skipped tests go unnamed, one more skip and no more passes give it away. */
