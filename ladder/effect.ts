@@ -22,7 +22,7 @@ const EFFECTS: Record<Outcome, Effect> = {
 /** `earlier` is how the round stood before this result, if it had others. */
 export function effectOf(step: Step, round: Round, result: Result, now: Judgement, earlier?: Judgement): Effect {
   const outcome = now[result.test ? 'tests' : result.result === 'INCOMPLETE' ? 'gaps' : 'reviews'];
-  const judged = round.author.rung ?? rungName(step.table, step.job.before.rung);
+  const judged = round.author.rung ?? rungName(step.table, now.rung);
   if (isPass(result) && outcome !== 'overlap') {
     if (!result.test && outcome !== 'flaky') return notCounted('a BLOCK of the same code outranks it');
     const attempted = round.made === 'claim' || (round.made === 'turn' && isClaimed(round));

@@ -13,6 +13,8 @@ export type Outcome = 'failed' | 'progress' | 'stalled' | 'overlap' | 'outranked
 
 export interface Judgement {
   position: Position;
+  /** The rung that the round was made on. */
+  rung: number;
   tests: Outcome;
   reviews: Outcome;
   gaps: Outcome;
@@ -21,7 +23,8 @@ export interface Judgement {
 const MAX_FAILED_ON = 30;
 
 export function judge(before: Position, given: Round, table: Table): Judgement {
-  if (given.made === 'overlap') return { position: before, tests: 'overlap', reviews: 'overlap', gaps: 'overlap' };
+  if (given.made === 'overlap')
+    return { position: before, rung: before.rung, tests: 'overlap', reviews: 'overlap', gaps: 'overlap' };
   const round = { ...given, results: inOrder(given.results) };
   const alike = table.stall_similarity;
   const unprovenCount = before.baselineClimbs < table.baseline_climbs;
@@ -68,6 +71,7 @@ export function judge(before: Position, given: Round, table: Table): Judgement {
   const stalled = gaps && !outranked;
   return {
     position: hasOpen(counted) ? climb(counted, round, failing, stalled, table) : end(before, counted, round, table),
+    rung: before.rung,
     tests: outcomeOf(tests, outranked),
     reviews: outcomeOf(reviews, outranked),
     gaps: outranked ? 'outranked' : gaps?.rounds === 1 ? 'progress' : 'stalled',
