@@ -23,6 +23,7 @@ export function aimOf(step: Step, { role, door, type = '', defined, class: found
   const chosen = found !== undefined && isChosen(found) && bought >= earned;
   const lifted = earned > lowestRung(table) && (!defined || failedTypes.includes(type));
   const exact = role === 'write' ? chosen || lifted : role === 'review' && liftedAt > 0;
+  if (lifted && !chosen && role === 'write') return { rung: earned, exact };
   // A writer that is left on its cheaper model may still be on any rung up to the job's.
   return { rung: exact || role === 'write' ? rung : highestFreeRung(table, rung, false), exact };
 }
