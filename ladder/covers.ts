@@ -31,10 +31,15 @@ export function ranTest(run: TestCheck, test: Finding & { checks: TestCheck[] })
   return test.checks.some((check) => {
     if (covers(run, check)) return true;
     const everywhere = { ...run, filters: [] };
-    const isReached = () => covers(everywhere, check) || placesOf(test, check).some(isSelectedBy(run));
+    const alike = run.runner === check.runner || [run, check].some(hidesRunner);
+    const isReached = () => covers(everywhere, check) || (alike && placesOf(test, check).some(isSelectedBy(run)));
     return (run.filters.length === 0 || isNamedBy(run, test)) && isReached();
   });
 }
+
+/** A script, a build tool's goal or an unknown command may start any runner. */
+const hidesRunner = ({ runner, filters }: TestCheck) =>
+  runner.includes(':') || filters.some((it) => it.startsWith('='));
 
 function isNamedBy({ names = [] }: TestCheck, { id, file }: Finding): boolean {
   // With no file, a name begins with its package.
