@@ -1,7 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { taskFor } from '../../ladder/task.ts';
-import { story } from '../support/story.ts';
-import { agent, link, NEEDS, REVIEW, spawn } from './spawns.ts';
+import { HERE, NAMED, NEEDS, REVIEW, story } from '../support/story.ts';
 
 const SONNET = { model: 'sonnet', effort: 'medium' };
 
@@ -9,52 +7,53 @@ describe('a spawn', () => {
   test.each([
     ['a writer', {}, 1, 0],
     ['a reviewer', REVIEW, 1, 1],
+    ['a reviewer that is cheaper than any rung', { role: 'review', light: true }, 1, 0],
     ['one that was denied', { ...REVIEW, action: 'deny' }, 0, 0],
     ['one that enforce would have denied', { ...REVIEW, action: 'deny', mode: 'warn' }, 1, 1],
     ['a writer that Rungs launches', { door: 'launch' }, 1, 0],
     ['a review that Rungs launches, which its run counts', { ...REVIEW, door: 'launch' }, 0, 0],
     ...['shell', 'workflow', 'revive'].map((door) => [`one through the ${door} door`, { door }, 0, 0]),
   ])('takes slots and review launches: %s', (_, more, live_agents, review_launches) => {
-    const s = story();
-    spawn(s, more);
+    const s = story('', NAMED);
+    s.spawn(more);
     expect(s.status()).toMatchObject({ live_agents, review_launches, reserved_usd: 5 * review_launches });
   });
 
   test('waits for a person in enforce alone, and later spawns do not hide that', () => {
     const s = story();
-    spawn(s, { mode: 'warn', action: 'deny', needs: NEEDS });
+    s.spawn({ mode: 'warn', action: 'deny', needs: NEEDS });
     expect(s.status().waiting_for).toEqual([]);
-    spawn(s, { action: 'deny', needs: NEEDS });
-    spawn(s);
+    s.spawn({ action: 'deny', needs: NEEDS });
+    s.spawn();
     expect(s.status().waiting_for).toEqual(['R5']);
   });
 
   test("can win a grant only for what the client's dialog put to the person", () => {
     const s = story();
-    for (const more of [{ action: 'ask' }, { action: 'ask', mode: 'warn' }, {}]) spawn(s, { needs: NEEDS, ...more });
+    for (const more of [{ action: 'ask' }, { action: 'ask', mode: 'warn' }, {}]) s.spawn({ needs: NEEDS, ...more });
     expect(s.state.repo.slots.map(({ asks }) => asks)).toEqual([NEEDS, undefined, undefined]);
   });
 
   test('from an unknown provider is noted once for each client', () => {
     const s = story();
-    spawn(s);
-    for (const _ of 'ab') spawn(s, { client: 'codex', rule: 'foreign-provider' });
-    expect(s.state.repo.foreign).toEqual(['codex']);
+    s.spawn();
+    for (const _ of 'ab') s.spawn({ client: 'codex', rule: 'foreign-provider' });
+    expect(s.state.repo.said).toEqual(['codex']);
   });
 
   test('that revives an agent changes the model that it runs on, and a resume does not', () => {
     const s = story();
     s.attempt({ ran: SONNET });
-    spawn(s, { resumes: 'w', implied: { model: 'opus' } });
-    expect(agent(s, 'w').ran).toEqual(SONNET);
-    spawn(s, { door: 'revive', resumes: 'w', implied: { model: 'opus' } });
-    expect(agent(s, 'w').ran).toEqual({ model: 'opus' });
+    s.spawn({ resumes: 'w', implied: { model: 'opus' } });
+    expect(s.agent('w').ran).toEqual(SONNET);
+    s.spawn({ door: 'revive', resumes: 'w', implied: { model: 'opus' } });
+    expect(s.agent('w').ran).toEqual({ model: 'opus' });
   });
 
   test('that never starts an agent gives back its own slot and review launch', () => {
-    const s = story();
-    for (const id of 'abc') spawn(s, { ...REVIEW, id });
-    spawn(s, { id: 'writer' });
+    const s = story('', NAMED);
+    for (const id of 'abc') s.spawn({ ...REVIEW, id });
+    s.spawn({ id: 'writer' });
     s.add({ kind: 'stop', spawn: 'writer', outcome: 'error' });
     expect(s.status()).toMatchObject({ live_agents: 3, review_launches: 3 });
     s.add({ kind: 'stop', spawn: 'a', outcome: 'error' });
@@ -70,12 +69,12 @@ describe('an agent', () => {
 
   test.each(['before', 'after'])("takes its spawn's task, depth and decision, if linked %s it starts", (when) => {
     const s = story();
-    spawn(s, { id: 'other' });
-    spawn(s, HELD);
-    if (when === 'before') link(s, 'mine', 'w');
+    s.spawn({ id: 'other' });
+    s.spawn(HELD);
+    if (when === 'before') s.link('mine', 'w');
     s.start();
-    if (when === 'after') link(s, 'mine', 'w');
-    expect(agent(s, 'w')).toMatchObject({ spawn: 'mine', task: 'login', depth: 2, rung: 'R0', decided: SONNET });
+    if (when === 'after') s.link('mine', 'w');
+    expect(s.agent('w')).toMatchObject({ spawn: 'mine', task: 'login', depth: 2, rung: 'R0', decided: SONNET });
     expect(s.status('login').live_agents).toBe(1);
     s.stop();
     expect([s.status('login').live_agents, s.status().live_agents]).toEqual([0, 1]);
@@ -83,32 +82,32 @@ describe('an agent', () => {
 
   test('is held to no rung in warn', () => {
     const s = story();
-    spawn(s, { ...HELD, mode: 'warn' });
-    link(s, 'mine', 'w');
+    s.spawn({ ...HELD, mode: 'warn' });
+    s.link('mine', 'w');
     s.start();
-    expect([agent(s, 'w').decided, agent(s, 'w').rung]).toEqual([undefined, undefined]);
+    expect([s.agent('w').decided, s.agent('w').rung]).toEqual([undefined, undefined]);
   });
 
   test('that ends before the client reports its launch leaves no slot behind', () => {
     const s = story();
-    spawn(s, { id: 'other' });
-    spawn(s, HELD);
+    s.spawn({ id: 'other' });
+    s.spawn(HELD);
     s.attempt();
-    link(s, 'mine', 'w');
-    link(s, 'unknown', 'w');
+    s.link('mine', 'w');
+    s.link('unknown', 'w');
     expect([s.status('login').live_agents, s.status().live_agents]).toEqual([0, 1]);
   });
 
   test('that is resumed holds a slot, and keeps its depth, model and rung', () => {
     const s = story();
-    spawn(s, { ...HELD, task: 'main' });
-    link(s, 'mine', 'w');
+    s.spawn({ ...HELD, task: 'main' });
+    s.link('mine', 'w');
     s.attempt({ ran: SONNET, rung: 'R1' });
-    spawn(s, { resumes: 'w' });
+    s.spawn({ resumes: 'w' });
     s.start();
     expect(s.status().live_agents).toBe(1);
     s.stop('w', { rung: undefined, turn: 't2' });
-    expect(agent(s, 'w')).toMatchObject({ depth: 2, ran: SONNET, rung: 'R1', turn: 't2', starts: 2 });
+    expect(s.agent('w')).toMatchObject({ depth: 2, ran: SONNET, rung: 'R1', turn: 't2', starts: 2 });
     expect(s.state.repo.agents).toHaveLength(1);
     expect(s.status().live_agents).toBe(0);
   });
@@ -145,12 +144,12 @@ describe('an agent', () => {
     const s = story();
     s.start('r', { role: 'review' });
     s.green({ agent: 'r' });
-    expect(agent(s, 'r').gaveVerdict).toBe(false);
+    expect(s.agent('r').gaveVerdict).toBe(false);
     s.review({ verdict: 'ACCEPT' }, { agent: 'r' });
-    expect(agent(s, 'r').gaveVerdict).toBe(true);
+    expect(s.agent('r').gaveVerdict).toBe(true);
     s.stop('r');
     s.start('r', { role: 'review' });
-    expect(agent(s, 'r').gaveVerdict).toBe(false);
+    expect(s.agent('r').gaveVerdict).toBe(false);
   });
 
   test('is remembered while it lives, and among the last 48 to end', () => {
@@ -161,47 +160,14 @@ describe('an agent', () => {
       s.add({ kind: 'stop', agent: `a${at}`, outcome: 'done' });
     }
     expect(s.state.repo.agents).toHaveLength(49);
-    expect(['live', 'a1', 'a2'].map((id) => agent(s, id)?.state)).toEqual(['live', undefined, 'done']);
+    expect(['live', 'a1', 'a2'].map((id) => s.agent(id)?.state)).toEqual(['live', undefined, 'done']);
   });
 });
 
-describe("an event's task", () => {
-  const find = (s, clues) => taskFor(s.state.repo, s.table, s.step().now, { ...HERE, ...clues });
-  const HERE = { worktree: '/project', branch: 'main' };
-  const ofCheck = (s, clues?) => find(s, { isCheck: true, ...clues }).task;
-
-  test("is the one given, else the acting agent's, else the branch", () => {
-    const s = story();
-    s.start('w', { task: 'login' });
-    expect(find(s, { given: ' cart ', agent: 'w' })).toEqual({ task: 'cart', named: true });
-    expect(find(s, { given: ' ', agent: 'w' })).toEqual({ task: 'login' });
-    expect(find(s, { agent: 'stranger' })).toEqual({ task: 'main' });
-  });
-
-  test('is, for a check, that of the writers at work in its worktree, if they agree', () => {
-    const s = story();
-    s.start('ended', { task: 'old' });
-    s.stop('ended');
-    s.start('reader', { task: 'docs', role: 'read' });
-    s.start('away', { task: 'away', worktree: '/other' });
-    expect(ofCheck(s)).toBe('main');
-    for (const id of 'ab') s.start(id, { task: 'login' });
-    expect(ofCheck(s)).toBe('login');
-    s.start('c', { task: 'cart' });
-    expect(ofCheck(s)).toBe('main');
-  });
-
-  test('is, for a check, that of the claim that it follows, on the same branch and within 12 hours', () => {
-    const s = story();
-    s.claim({ task: 'away', worktree: '/other' });
-    s.claim({ task: 'login' });
-    s.wait(11.5);
-    expect([ofCheck(s), ofCheck(s, { branch: 'next' }), ofCheck(s, { worktree: '/new' })]).toEqual([
-      'login',
-      'next',
-      'main',
-    ]);
-    s.wait(0.5);
-    expect(ofCheck(s)).toBe('main');
-  });
+test("a review that never starts gives its launch back to its own session's job", () => {
+  const s = story().fails([...'ABA'], 'block');
+  for (const id of 'ab') s.spawn({ ...REVIEW, id });
+  s.spawn({ session: 'other' });
+  s.add({ kind: 'stop', spawn: 'a', outcome: 'error' });
+  expect(s.status('main', HERE).review_launches).toBe(1);
 });

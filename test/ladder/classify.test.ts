@@ -1,8 +1,9 @@
-import { expect, test } from 'vitest';
-import { classReceipt } from '../../ladder/classes.ts';
-import { classify, namedClass, profileOf } from '../../ladder/classify.ts';
-import { story } from '../support/story.ts';
+import { describe, expect, test } from 'vitest';
+import { classify, DEFAULT_CLASS, namedClass, profileOf, showClass } from '../../ladder/classify.ts';
 import { shippedTable } from '../support/table.ts';
+
+const table = shippedTable();
+const custom = shippedTable('classifier: { debug: [retry, use, pass, stop, ring, lock, field, access] }');
 
 // Model-labelled.
 test.each([
@@ -56,13 +57,74 @@ test('a class may switch a check off, never on', () => {
   expect(profileOf(shippedTable('classes: { critical: { attempts: 9 } }'), critical).attempts).toBe(2);
 });
 
-test('a critical task starts on R1 and comes down to it, and no class takes away a rung that was earned', () => {
-  const s = story();
-  const set = (name) => s.add(classReceipt(s.step(), namedClass(name, 'tag')));
-  set('critical');
-  expect([s.where(), s.fails(['A', 'A']).where()]).toEqual(['R1, 0, 0', 'R2, 0, 1']);
-  expect(s.green().move.to).toBe('R1');
-  s.fails(['A', 'A']);
-  set('trivial');
-  expect([s.where(), s.green().move.to]).toEqual(['R2, 0, 1', 'R0']);
+describe('a guess names the word that it rests on', () => {
+  // Model-labelled.
+  test.each([
+    ['Fix the typos and the indentation', 'trivial task', 'typo, indentation'],
+    ['Fix a typo in README two three four five six', 'trivial task', 'typo, readme'],
+    ['Fix the crash in the README formatting', 'standard debug', 'crash'],
+    ['The server panicked', 'standard debug', 'panic'],
+    ['Rotate the API keys', 'critical task', 'api key'],
+    ['Why does login crash?', 'critical inquiry', 'login'],
+    ['Why does it crash?', 'standard inquiry', 'why'],
+    ['Why does it crash', 'standard debug', 'crash'],
+    ['Is this a typo in the docs? \n', 'standard inquiry', 'is'],
+    ['How do I fix it?', 'standard inquiry', 'how'],
+    ['Can you fix the crash?', 'standard debug', 'crash'],
+    ['Please see how to stop the crash?', 'standard debug', 'crash'],
+    ['Why it crashes: find out and fix?', 'standard debug', 'crash'],
+  ])('%j is a %s, from %j', (goal, name, because) => {
+    expect(showClass(classify(table, goal))).toBe(`${name} (a guess, from "${because}")`);
+  });
+
+  test.each([
+    'Fix a typo in README two three four five six seven',
+    'Fix the typos, typo by typo',
+    'Show what is left',
+    'Handle ? in a URL',
+    'Show the author',
+    'Add a bugle',
+    '?',
+  ])('%j gives no signal', (goal) => expect(classify(table, goal)).toBeUndefined());
+
+  test('only the start of a long text is read', () => {
+    expect(classify(table, `${'a '.repeat(1000)}password`)).toBeUndefined();
+  });
+
+  test.each([
+    ['retries', 'retry'],
+    ['retried', 'retry'],
+    ['passes', 'pass'],
+    ['stopped', 'stop'],
+    ['stopping', 'stop'],
+    ['locked', 'lock'],
+    ['fields', 'field'],
+    ['accessed', 'access'],
+    ['ringing', 'ring'],
+    ['us', undefined],
+    ['r', undefined],
+    ['rings', 'ring'],
+    ['stoop', undefined],
+    ['estop', undefined],
+  ])('%s is a form of %s', (word, expected) => {
+    expect(classify(custom, word)?.because).toBe(expected);
+  });
+});
+
+test('a class says where it came from', () => {
+  const named = ['flag', 'tag', 'escalate_cmd'].map((source) => namedClass('simple,debug', source));
+  expect([...named, DEFAULT_CLASS].map(showClass)).toEqual([
+    'simple debug (from --class)',
+    'simple debug (from its tag)',
+    'simple debug (chosen by escalate_cmd)',
+    'standard task (the default)',
+  ]);
+});
+
+test.each([
+  ['trivial', { attempts: 1, checks: ['criteria'] }],
+  ['task', { attempts: 2, checks: ['criteria', 'review'] }],
+  ['critical inquiry', { start: 'R1', attempts: 2, allowed: [], checks: [] }],
+])('%s buys %j', (name, profile) => {
+  expect(profileOf(table, namedClass(name, 'flag'))).toMatchObject(profile);
 });

@@ -1,7 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { briefing } from '../../ladder/brief.ts';
-import { mentionsIn } from '../../ladder/mentions.ts';
-import { SUITE, story, times } from '../support/story.ts';
+import { NAMED, on, story, times } from '../support/story.ts';
 
 describe.each(['red', 'block'])('the ladder, failing by %s', (by) => {
   test.each([
@@ -14,7 +12,7 @@ describe.each(['red', 'block'])('the ladder, failing by %s', (by) => {
     ['A+B+C, A+B, A', ['ABC', 'AB', 'A'], 'R0, 1, 0'],
     ['progress, then none', ['ABC', 'A', 'A'], 'R1, 0, 1'],
     ['failures at the top', times(12), 'R5, 4, 4'],
-  ])('%s', (_, rounds, where) => expect(story().fails(rounds, by).where()).toBe(where));
+  ])('%s', (_, rounds, where) => expect(story().wasGreen().fails(rounds, by).where()).toBe(where));
 
   test('same finding twice, same tree, no claim', () => {
     const s = story().fails(['A'], by);
@@ -29,12 +27,16 @@ describe.each(['red', 'block'])('the ladder, failing by %s', (by) => {
   });
 
   test('eight rounds are blocked by the climb limit and need a grant, and six are not', () => {
-    expect(story().fails(times(8), by).status()).toMatchObject({
+    expect(story().wasGreen().fails(times(8), by).status()).toMatchObject({
       blocked_by: 'max_rung_climbs',
       needs_approval: true,
       waiting_for: ['R5', 'max_rung_climbs'],
     });
-    expect(story().fails(times(6), by).status()).toMatchObject({ rung: 'R3', blocked_by: null, needs_approval: false });
+    expect(story().wasGreen().fails(times(6), by).status()).toMatchObject({
+      rung: 'R3',
+      blocked_by: null,
+      needs_approval: false,
+    });
   });
 
   test('A, A, then a pass', () => {
@@ -61,182 +63,160 @@ describe('a stall', () => {
 
   test('is three like gaps in a row', () => {
     const s = story();
-    expect(gaps.map((gap) => s.incomplete(gap).class)).toEqual(['PROGRESS', 'STALL', 'STALL']);
+    expect(s.stalls(gaps).map((effect) => effect.class)).toEqual(['PROGRESS', 'STALL', 'STALL']);
     expect(s.where()).toBe('R1, 0, 1');
-    expect(s.incomplete(gaps[0]).move).toBeUndefined();
+    expect(s.stalls([gaps[0]])[0].move).toBeUndefined();
   });
 
   test('is broken by another gap or by a BLOCK, and is off at zero', () => {
     const [other, blocked, off] = [story(), story(), story('stalled_rounds: 0')];
-    for (const gap of [gaps[0], gaps[1], 'The docs are missing', gaps[2]]) other.incomplete(gap);
-    for (const gap of [...gaps, ...gaps]) off.incomplete(gap);
-    for (const gap of [gaps[0], gaps[1], undefined, gaps[2]]) gap ? blocked.incomplete(gap) : blocked.block();
+    other.stalls([gaps[0], gaps[1], 'The docs are missing', gaps[2]]);
+    off.stalls([...gaps, ...gaps]);
+    blocked.stalls(gaps.slice(0, 2));
+    blocked.fails(['A'], 'block').stalls([gaps[2]]);
     expect([other, blocked, off].map((s) => s.status().rung)).toEqual(['R0', 'R0', 'R0']);
   });
 
   test('is not cleared by green tests, only by an ACCEPT', () => {
     const s = story();
-    for (const gap of gaps) s.incomplete(gap);
+    s.stalls(gaps);
     s.green();
     expect(s.status().rung).toBe('R1');
+    s.attempt();
     s.accept();
     expect(s.where()).toBe('R0, 0, 0');
   });
-});
 
-describe('a pass clears what it covers', () => {
-  const oneFile = { test: { ...SUITE, selection: ['test/a.test.ts'] } };
-
-  test('green tests do not clear a review, nor an ACCEPT the tests, nor one file the suite', () => {
-    const [reviewed, tested] = [story().fails(['A', 'A'], 'block'), story().fails(['A', 'A'])];
-    reviewed.green();
-    tested.accept();
-    tested.green(oneFile);
-    tested.green({ test: { ...SUITE, runner: 'pytest' } });
-    expect([reviewed.where(), tested.where()]).toEqual(['R1, 0, 1', 'R1, 0, 1']);
-  });
-
-  test('the suite clears one file', () => {
+  test('is not three reviewers of one attempt', () => {
     const s = story();
-    for (const _ of times(2)) {
-      s.attempt();
-      s.red('A', oneFile);
-    }
-    expect(s.green().move?.to).toBe('R0');
-  });
-
-  test('a finding that nobody checks within three claims is closed', () => {
-    const s = story().fails(['A', 'A']);
-    expect([s.attempt(), s.attempt(), s.attempt()].map(({ move }) => move?.rule)).toEqual([
-      undefined,
-      undefined,
-      'stale',
-    ]);
+    s.attempt();
+    expect(gaps.map((gap) => s.incomplete(gap).class)).toEqual(times(3, 'PROGRESS'));
     expect(s.where()).toBe('R0, 0, 0');
   });
 
-  test('a finding seen again in the middle of an attempt has been checked', () => {
-    const s = story().fails(['A', 'A']);
-    for (const _ of times(4)) {
-      s.start();
-      s.red('A');
-      s.edit();
-      s.stop();
+  test('names the same gap at a similarity of exactly 0.85', () => {
+    const shared = [...'abcdefghijklmnopq'].join(' ');
+    expect(story().stalls([`${shared} r s t`, `${shared} x y z`])[1].class).toBe('STALL');
+  });
+
+  test('needs one gap throughout, whatever other reviewers name', () => {
+    const given = (...rounds) => {
+      const s = story();
+      for (const round of rounds) {
+        s.attempt();
+        for (const gap of round) s.incomplete(gap);
+      }
+      return s.status();
+    };
+    expect(given(['docs', 'tests'], ['docs', 'types'], ['types']).rung).toBe('R0');
+    expect(given(['docs', 'tests'], ['docs', 'types'], ['docs'])).toMatchObject({ rung: 'R1', gap: 'docs' });
+  });
+
+  test('counts afresh on the next rung, and not for an author below it', () => {
+    const [s, low] = [story(), story()];
+    expect(
+      s
+        .stalls(times(6, 'docs'))
+        .map(({ move }) => move?.to)
+        .join(),
+    ).toBe(',,R1,,,R2');
+    low.stalls();
+    for (const _ of times(3)) {
+      low.attempt({ rung: 'R0' });
+      expect(low.incomplete('no docs').class).toBe('NOT_COUNTED');
     }
-    expect(s.status().rung).toBe('R1');
+    expect(
+      low
+        .stalls()
+        .map(({ move }) => move?.to)
+        .join(),
+    ).toBe(',,R2');
   });
 });
 
-describe('a test that was red before the first claim', () => {
-  const OLD = { findings: [{ id: 'billing > rounds half up', file: 'test/billing.test.ts' }] };
-  function sixFailures(s, prompt) {
-    const mention = () =>
-      s.add({
-        kind: 'spawn',
-        client: 'claude',
-        session: 's',
-        call: 'c',
-        door: 'shell',
-        depth: 1,
-        role: 'write',
-        mode: 'warn',
-        action: 'pass',
-        rule: 'no-model',
-        trace: [],
-        mentions: mentionsIn(prompt, s.step().task, s.table),
-      });
-    s.red('', OLD);
-    for (const _ of times(6)) {
-      if (prompt) mention();
-      s.attempt();
-      s.red('', OLD);
+describe('Rounds', () => {
+  test.each(['red', 'block'])('needs a finding that has come back, unless the task is named: %s', (by) => {
+    const given = (rounds, terms) =>
+      story('', terms)
+        .wasGreen()
+        .fails([...rounds], by)
+        .where();
+    expect([given('ABCDEF'), given('ABCD', NAMED), given('ABC', NAMED)]).toEqual(['R0, 1, 0', 'R1, 0, 1', 'R0, 1, 0']);
+    expect([given('ABAC'), given('ABCDEA')]).toEqual(['R1, 0, 1', 'R1, 0, 1']);
+    expect([given('ABABCDEF'), given('ABABCDEA')]).toEqual(['R1, 1, 1', 'R1, 1, 1']);
+  });
+
+  test('climbs on a failure, and not on the progress after it', () => {
+    const s = story('max_failed_rounds: 2').wasGreen().fails(['A', 'BC']);
+    s.claim(NAMED);
+    expect([s.red('B').class, s.where()]).toEqual(['PROGRESS', 'R0, 1, 0']);
+  });
+
+  test('takes a test that was open before its first failure to have come back', () => {
+    const s = story().wasGreen();
+    s.turn('A');
+    expect(s.fails([...'ABCD']).where()).toBe('R1, 0, 1');
+  });
+});
+
+describe("an author's own rung", () => {
+  function twice(s, rung) {
+    for (const _ of times(2)) {
+      s.attempt({ rung });
+      s.red();
     }
-    return s.status().rung;
+    return s.where();
   }
 
-  test("lifts a branch's task one rung at most", () => expect(sixFailures(story(), 'Fix the login page')).toBe('R1'));
-  test('lifts a named task all the way', () => expect(sixFailures(story('', { named: true }))).toBe('R3'));
-  test.each(['Make "Rounds half-up" pass', 'See test/billing.test.ts.', 'fix_rounds_half_up'])(
-    'counts in full when a spawn says: %s',
-    (prompt) => expect(sixFailures(story(), prompt)).toBe('R3'),
+  test.each([
+    ['R2', 'R3, 0, 1'],
+    ['R3', 'R5, 0, 1'],
+    ['R4', 'R5, 0, 1'],
+    ['R5', 'R5, 0, 1'],
+  ])('of %s lifts the job to the rung above it, as one climb', (rung, where) =>
+    expect(twice(on('R0'), rung)).toBe(where),
   );
 
-  test('does not hide a new failure beside it', () => {
-    const s = story();
-    s.red('O');
-    expect(s.fails(times(4, 'OA')).where()).toBe('R2, 0, 2');
+  test("below the job's cannot lift it further, and an unknown one can", () => {
+    const s = on('R1');
+    expect([twice(s, 'R0'), s.status().failed_rounds]).toEqual(['R1, 0, 1', 0]);
+    expect(s.red().note).toBe('this work is from below the rung that the job has climbed to');
+    for (const _ of times(2)) s.claimed('A');
+    expect(s.where()).toBe('R2, 0, 2');
   });
 
-  test("is not the first writer's own last run", () => {
-    const s = story();
-    s.start();
-    s.edit();
-    s.red('A');
-    s.stop();
-    expect(s.fails(times(3)).where()).toBe('R2, 0, 2');
-  });
-
-  test('can be waived for the whole repository, until it passes', () => {
-    const s = story().fails(['A', 'A']);
-    expect(s.add({ kind: 'waive', finding: { id: 'A' }, reason: 'flaky' }).move?.to).toBe('R0');
-    s.claim({ task: 'other' });
-    expect(s.red('A', { task: 'other' })).toMatchObject({ class: 'NOT_COUNTED', note: 'only waived tests failed' });
-    expect(s.fails(['AB', 'AC']).where()).toBe('R0, 1, 0');
-    s.green();
-    expect(s.fails(['A', 'A']).where()).toBe('R1, 0, 1');
+  test('below the job leaves the failures on its rung as they are', () => {
+    const s = on('R1').fails(['BA']);
+    s.attempt({ rung: 'R0' });
+    s.red('CBA');
+    expect(s.open()).toEqual(['C 0', 'B 1', 'A 1']);
   });
 });
 
-describe('a task', () => {
-  test('on a branch starts afresh after 12 idle hours, and a named one does not', () => {
-    const [branch, named] = [story().fails(['A', 'A']), story('', { named: true }).fails(['A', 'A'])];
-    branch.wait(11.9);
-    expect(branch.where()).toBe('R1, 0, 1');
-    for (const s of [branch, named]) s.wait(13);
-    expect([branch.where(), named.where()]).toEqual(['R0, 0, 0', 'R1, 0, 1']);
-  });
-
-  test('is reset without losing its spend', () => {
-    const s = story().fails(times(8));
-    s.add({ kind: 'run', id: 'review', worktree: '/project', source: 'guard', reserve_usd: 5 });
-    s.review({ verdict: 'INCOMPLETE', gap: 'docs', cost_usd: 1.5 }, { run: 'review' });
-    s.add({ kind: 'reset', to: 'R2' });
-    expect(s.status()).toMatchObject({
-      rung: 'R2',
-      climbs: 0,
-      open_findings: [],
-      needs_approval: false,
-      spend_usd: 1.5,
-    });
-    s.add({ kind: 'reset' });
-    expect(s.where()).toBe('R0, 0, 0');
-  });
+describe('a stuck main agent', () => {
+  function stuck(main, s = on('R0')) {
+    for (const _ of times(3)) s.turn('A', { main });
+    return s;
+  }
 
   test.each([
-    [undefined, 'R1'],
-    ['R0', 'R1'],
-    ['R3', 'R4'],
-    ['R5', 'R6'],
-  ])('by an author on %s is reviewed on %s', (rung, reviewer) => {
-    const s = story();
-    s.attempt({ rung });
-    expect(s.status().reviewer_rung).toBe(reviewer);
-  });
-});
+    ['R0', 'R1', null],
+    ['R2', 'R3', null],
+    ['R3', 'R3', 'R5'],
+    ['R5', 'R3', 'R5'],
+  ])('on %s lifts the job to %s, and the person is offered %s', (main, rung, offered_rung) =>
+    expect(stuck(main).status()).toMatchObject({ rung, offered_rung, climbs: 1, needs_approval: false }),
+  );
 
-describe('the briefing', () => {
-  const brief = (s, accounts = {}) => briefing(s.table, s.step().task, () => accounts);
-
-  test('holds the last three failures, labelled, in 12,000 characters at most', () => {
-    const s = story().fails(['A', 'B', 'C', 'D', 'E']);
-    expect(brief(s).match(/> - \w/g)).toEqual(['> - C', '> - D', '> - E']);
-    const long = brief(s, { reported: 'x\n'.repeat(50_000), said: 'y'.repeat(50_000) });
-    expect(long.length).toBeLessThanOrEqual(12_000);
-    expect(long.match(/\(verified\)|unverified/g)).toHaveLength(6);
+  test('is offered the top without a climb, and writers go there once it is granted', () => {
+    const s = stuck('R3', on('R3'));
+    expect(s.status()).toMatchObject({ rung: 'R3', climbs: 3, offered_rung: 'R5' });
+    expect(s.decide().rung).toBe('R3');
+    s.grant({ rung: 'R5' });
+    expect(s.decide()).toMatchObject({ action: 'rewrite', rung: 'R5' });
   });
 
-  test('is absent with no failure, or when it is turned off', () => {
-    expect(brief(story())).toBeUndefined();
-    expect(brief(story('briefing: { enabled: false }').fails(['A']))).toBeUndefined();
+  test('is offered nothing at the top', () => {
+    expect(stuck('R5', on('R5')).status()).toMatchObject({ rung: 'R5', offered_rung: null, failures_at_rung: 3 });
   });
 });

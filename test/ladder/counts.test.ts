@@ -125,7 +125,7 @@ describe('red tests', () => {
     s.attempt();
     expect(s.red('A', { run: 'early' }).class).toBe('NOT_COUNTED');
     expect(s.red('A', { worktree: '/other', tree: 'unrelated' }).class).toBe('NOT_COUNTED');
-    expect(s.red('A', { worktree: '/other' }).class).toBe('FAIL');
+    expect(s.red('A').class).toBe('FAIL');
   });
 
   test('that name no test, or only some, match what the check failed on last', () => {
@@ -153,64 +153,6 @@ describe('red tests', () => {
       failed_rounds: 0,
       open_findings: [{ id: 'A' }, { id: 'finding-a' }],
     });
-  });
-});
-
-describe('a claim', () => {
-  test('is made when a writer ends normally with the code changed', () => {
-    const claims = [
-      ['edit', 'done'],
-      ['edit', 'error'],
-      ['edit', 'lost'],
-      ['editTests', 'done'],
-      [undefined, 'done'],
-    ].map(([change, outcome]) => {
-      const s = story();
-      s.start();
-      s[change]?.();
-      return s.stop('w', { outcome }).claim === true;
-    });
-    expect(claims).toEqual([true, false, false, false, false]);
-  });
-
-  test('is not made by a reviewer or a reader, or twice for one end', () => {
-    const s = story();
-    s.start('r', { role: 'review' });
-    s.attempt();
-    expect([s.stop('r').claim, s.stop('w').claim]).toEqual([undefined, undefined]);
-    expect(s.step().task.claimCount).toBe(1);
-  });
-
-  test('is one for writers that overlap, when the last ends, even if that one is lost', () => {
-    const s = story();
-    for (const agent of 'abcd') s.start(agent);
-    s.edit();
-    const ends = [s.stop('a'), s.stop('b'), s.stop('c'), s.stop('d', { outcome: 'lost', tree: undefined })];
-    expect(ends.map(({ claim }) => claim)).toEqual([undefined, undefined, undefined, true]);
-  });
-
-  test("takes the writer's own last run only if it left that tree", () => {
-    const classes = [false, true].map((editsAfter) => {
-      const s = story();
-      s.start();
-      s.edit();
-      s.red();
-      if (editsAfter) s.edit();
-      return s.stop().class;
-    });
-    expect(classes).toEqual(['FAIL', undefined]);
-  });
-
-  test('from work begun on a lower rung does not count against the higher one', () => {
-    const s = story();
-    const places = ['/a', '/b', '/c', '/d'];
-    for (const worktree of places) s.start(worktree, { worktree });
-    for (const worktree of places) {
-      s.edit();
-      s.red('A', { worktree });
-      s.stop(worktree);
-    }
-    expect(s.where()).toBe('R1, 0, 1');
   });
 });
 

@@ -1,12 +1,13 @@
 import { describe, expect, test } from 'vitest';
 import { HOUR } from '../../base/time.ts';
 import { admit, gateOpener, lastResult, remember, resultLine } from '../../ladder/reruns.ts';
-import { emptyState, taskAt } from '../../ladder/state.ts';
+import { stepAt } from '../../ladder/seats.ts';
+import { emptyState } from '../../ladder/state.ts';
+import { SUITE, story } from '../support/story.ts';
 import { shippedTable } from '../support/table.ts';
 
 const NOW = Date.UTC(2027, 0, 1);
 const table = shippedTable();
-const SUITE = { runner: 'vitest', folder: '.', selection: [], filters: [] };
 const SAME = { worktree: '/project', tree: 't1', identity: 'i1', test: SUITE };
 
 /** Each check is remembered as receipt r1, r2 and so on. `run` is its start receipt. */
@@ -17,7 +18,7 @@ function given(...checks) {
     const at = new Date(NOW).toISOString();
     remember(state.repo, { id, at, execution: 'COMPLETED', result: 'green', ...SAME, ...check }, run);
   }
-  return { state, table, now: NOW, task: taskAt(state, table, 'main', NOW) };
+  return stepAt(state, table, NOW, { task: 'main', named: true });
 }
 
 const ask = (step, more) => admit(step, { ...SAME, ...more });
@@ -116,10 +117,16 @@ describe('the gate for a full run', () => {
   });
 
   test('is opened by an accepted review of the same tree', () => {
-    const step = given();
-    expect(gateOpener(step, undefined)).toBeUndefined();
-    step.task.accepted = { tree: 't1' };
-    expect([gateOpener(step, 't1'), gateOpener(step, 't2')]).toEqual(['a review accepted this tree', undefined]);
+    const s = story();
+    const opener = (tree) => gateOpener(s.step(), tree);
+    s.accept({ tree: undefined });
+    expect(opener(undefined)).toBeUndefined();
+    s.red('A', { tree: 't1' });
+    expect(opener('t1')).toBeUndefined();
+    s.accept({ tree: 't1' });
+    expect([opener('t1'), opener('t2')]).toEqual(['a review accepted this tree', undefined]);
+    s.block('A', { tree: 't1' });
+    expect(opener('t1')).toBeUndefined();
   });
 
   test('gives way to a reason, which is recorded only if it was needed', () => {
@@ -133,7 +140,8 @@ test('review limits stop a review that does not fit, and never a test run', () =
   step.task.spend.review = 55;
   expect(ask(step, { reserve_usd: 5 }).kind).toBe('run');
   expect(ask(step, { reserve_usd: 6 })).toEqual({ kind: 'limit', needs: { limits: ['max_total_review_usd'] } });
-  step.task.launches = 8;
+  Object.assign(step.task, { named: true });
+  step.job.launches = 8;
   expect(ask(step).kind).toBe('run');
 });
 

@@ -2,15 +2,24 @@
 
 import { readVerdict } from '../../checks/verdict.ts';
 import { decide } from '../../ladder/gate/decide.ts';
+import { knownRed } from '../../ladder/known.ts';
+import { mentionsIn } from '../../ladder/mentions.ts';
 import { receiptSchema } from '../../ladder/receipt.ts';
 import { apply } from '../../ladder/replay.ts';
 import { stepAt } from '../../ladder/seats.ts';
-import { emptyState } from '../../ladder/state.ts';
+import { agentOf, emptyState } from '../../ladder/state.ts';
 import { statusOf } from '../../report/status.ts';
 import { shippedTable } from './table.ts';
 
 export const SUITE = { runner: 'vitest', folder: '.', selection: [], filters: [] };
+export const PYTEST = { test: { ...SUITE, runner: 'pytest' } };
+export const REVIEW = { role: 'review', reserve_usd: 5 };
+export const NEEDS = { rung: 'R5', limits: [] };
+export const NAMED = { named: true };
+export const NO_TREE = { tree: undefined };
 const WORKTREE = '/project';
+/** The session and worktree that every event has, unless it says otherwise. */
+export const HERE = { session: 's', worktree: WORKTREE };
 
 export function story(layer = '', defaults = {}) {
   const table = shippedTable(layer);
@@ -40,6 +49,20 @@ export function story(layer = '', defaults = {}) {
     editTests: () => tests++,
     claim: (more) =>
       it.add({ kind: 'claim', session: 's', worktree: WORKTREE, branch: 'main', tree: tree().id, ...more }),
+    spawn: (more) =>
+      it.add({
+        ...{ kind: 'spawn', client: 'claude', ...HERE, call: 'c', door: 'agent', depth: 1, role: 'write' },
+        ...{ mode: 'enforce', action: 'pass', rule: 'no-model', trace: [], ...more },
+      }),
+    /** A spawn with this prompt, which takes no slot. */
+    prompt: (text, more) =>
+      it.spawn({ door: 'shell', mentions: mentionsIn(text, knownRed(state.repo.known), table), ...more }),
+    link: (spawn, agent) => it.add({ kind: 'link', spawn, agent }),
+    agent: (id) => agentOf(state.repo, id),
+    run: (id, more) => it.add({ kind: 'run', id, ...HERE, source: 'guard', ...more }),
+    grant: (more) => it.add({ kind: 'grant', via: 'terminal', limits: [], ...more }),
+    waive: (id, more) => it.add({ kind: 'waive', finding: { id }, reason: 'flaky', ...more }),
+    told: (more) => it.add({ kind: 'told', ...HERE, ...more }),
     start: (agent = 'w', more) =>
       it.add({
         kind: 'start',
@@ -105,6 +128,30 @@ export function story(layer = '', defaults = {}) {
       }
       return it;
     },
+    /** A claim of the code as it is, then a red run. */
+    claimed(names, more) {
+      it.claim();
+      return it.red(names, more);
+    },
+    /** The main agent changes the code and runs the tests, which are red. */
+    turn(names, more) {
+      it.edit();
+      return it.red(names, more);
+    },
+    /** One attempt for each gap, which a review then names. */
+    stalls: (gaps = times(3, 'no docs')) =>
+      gaps.map((gap) => {
+        it.attempt();
+        return it.incomplete(gap);
+      }),
+    /** A guarded review, from its launch to its verdict. */
+    launch(verdict, more) {
+      const run = `run-${++serial}`;
+      it.run(run, { reserve_usd: 5, ...more });
+      return it.review({ cost_usd: 0, ...verdict }, { run, ...more });
+    },
+    /** Each open finding, with its failures in a row. */
+    open: (key, whose) => it.status(key, whose).open_findings.map(({ id, failures }) => `${id} ${failures}`),
     step: (task = 'main', whose) => stepAt(state, table, now, { task, ...whose }),
     status: (key, whose) => statusOf(it.step(key, whose)),
     /** Rung, failures, climbs. */
@@ -113,7 +160,7 @@ export function story(layer = '', defaults = {}) {
       return `${rung}, ${failures_at_rung}, ${climbs}`;
     },
     /** A spawn under an opus/high parent, unless `more` says otherwise. */
-    decide(asked = {}, more = {}) {
+    decide(asked = {}, more = {}, step = it.step()) {
       const implied = asked.model ? asked : { model: 'claude-opus-5-6', effort: 'high' };
       const spawn = {
         client: 'claude',
@@ -127,10 +174,16 @@ export function story(layer = '', defaults = {}) {
         canRewrite: true,
         canAsk: true,
       };
-      return decide(it.step(), { ...spawn, ...more });
+      return decide(step, { ...spawn, ...more });
     },
   };
   return it;
 }
 
 export const times = (count, names = 'A') => Array.from({ length: count }, () => names);
+
+/** A job that has climbed to this rung on one test. */
+export const on = (rung, ...terms) =>
+  story(...terms)
+    .wasGreen()
+    .fails(times({ R0: 0, R1: 2, R2: 4, R3: 6, R5: 8 }[rung]));

@@ -1,8 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { addUp, beyond, costOf, priceOf, totalTokens, totalUsd } from '../../ladder/spend.ts';
-import { SUITE, story } from '../support/story.ts';
+import { NAMED, NEEDS, REVIEW, SUITE, story } from '../support/story.ts';
 import { shippedTable } from '../support/table.ts';
-import { agent, link, NEEDS, REVIEW, spawn } from './spawns.ts';
 
 const tokens = (more) => ({ input: 0, output: 0, cache_read: 0, cache_write: 0, cache_write_1h: 0, ...more });
 const charge = (model, input, usd?) => ({ model, tokens: tokens({ input }), usd });
@@ -10,8 +9,8 @@ const charge = (model, input, usd?) => ({ model, tokens: tokens({ input }), usd 
 describe("a reviewer's reservation", () => {
   function ended(outcome = 'done') {
     const s = story();
-    spawn(s, { ...REVIEW, id: 'review' });
-    link(s, 'review', 'r');
+    s.spawn({ ...REVIEW, id: 'review' });
+    s.link('review', 'r');
     s.start('r', { role: 'review' });
     s.stop('r', { outcome });
     return s;
@@ -20,15 +19,15 @@ describe("a reviewer's reservation", () => {
 
   test('stands until its cost is read, and grows if it is resumed before then', () => {
     const s = ended();
-    expect([s.status().reserved_usd, agent(s, 'r').owed]).toEqual([5, true]);
-    spawn(s, { ...REVIEW, resumes: 'r' });
+    expect([s.status().reserved_usd, s.agent('r').owed]).toEqual([5, true]);
+    s.spawn({ ...REVIEW, resumes: 'r' });
     s.start('r', { role: 'review' });
     s.stop('r');
     expect(s.status().reserved_usd).toBe(10);
     bill(s, { models: [charge('opus', 10, 1)], bytes: 90 });
     expect(s.status()).toMatchObject({ reserved_usd: 0, spend_usd: 1, review_usd: 1, unknown_costs: 0 });
     bill(s, { models: [charge('opus', 5, 2)], bytes: 120 });
-    expect(agent(s, 'r')).toMatchObject({ owed: false, billedBytes: 120, billed: [charge('opus', 15, 3)] });
+    expect(s.agent('r')).toMatchObject({ owed: false, billedBytes: 120, billed: [charge('opus', 15, 3)] });
   });
 
   test.each([
@@ -49,8 +48,6 @@ describe("a reviewer's reservation", () => {
 });
 
 describe('a guarded review', () => {
-  const run = (s, id, more?) => s.add({ kind: 'run', id, worktree: '/project', source: 'guard', ...more });
-
   test.each([
     ['names its cost', { cost_usd: 2 }, { review_usd: 2, review_launches: 2 }],
     ['says that it was free', { cost_usd: 0 }, {}],
@@ -63,16 +60,16 @@ describe('a guarded review', () => {
     ['was cut short', { execution: 'INTERRUPTED' }, { unknown_costs: 1 }],
     ['has lost its start', { run: 'gone', launches: 3 }, { unknown_costs: 1, reserved_usd: 13, review_launches: 2 }],
   ])('that %s', (_, end, expected) => {
-    const s = story();
-    run(s, 'other', { reserve_usd: 8 });
-    run(s, 'mine', { reserve_usd: 5 });
+    const s = story('', NAMED);
+    s.run('other', { reserve_usd: 8 });
+    s.run('mine', { reserve_usd: 5 });
     expect(s.check({ run: 'mine', ...end }).unknown_cost).toBe(expected.unknown_costs ? true : undefined);
     expect(s.status()).toMatchObject({ unknown_costs: 0, reserved_usd: 8, ...expected });
   });
 
   test("is the only check that costs: tests and a sub-agent's verdict do not", () => {
-    const s = story();
-    run(s, 'tests', { test: SUITE });
+    const s = story('', NAMED);
+    s.run('tests', { test: SUITE });
     s.green({ run: 'tests' });
     s.block();
     expect(s.status()).toMatchObject({ review_launches: 0, unknown_costs: 0 });

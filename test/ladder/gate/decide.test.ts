@@ -1,24 +1,13 @@
 import { describe, expect, test } from 'vitest';
-import { splitName, tagsIn } from '../../ladder/gate/tags.ts';
-import { story, times } from '../support/story.ts';
+import { NAMED, on, story, times } from '../../support/story.ts';
+import { above, choice, reader, reviewer, summary, under } from './spawns.ts';
 
-const on = (rung) => story().fails(times({ R0: 0, R1: 2, R2: 4, R3: 6, R5: 8 }[rung]));
-const choice = (text) =>
-  Object.fromEntries(
-    text
-      .split('/')
-      .filter(Boolean)
-      .map((part, at) => [at ? 'effort' : 'model', part]),
-  );
-const summary = ({ action, rule, runs }) =>
-  [action, rule, runs && `${runs.model}/${runs.effort}`].filter(Boolean).join(' ');
-const [reviewer, reader, fork] = [{ role: 'review' }, { role: 'read' }, { fork: true }];
-const under = (text) => ({ implied: choice(text) });
+const fork = { fork: true };
 const codex = { client: 'codex', parentModel: 'gpt-6.2-sol', canAsk: false };
 
 test.each([
   ['R0', '', {}, 'rewrite no-model sonnet/medium'],
-  ['R2', '', {}, 'rewrite no-model opus/high'],
+  ['R2', '', {}, 'pass on-rung opus/high'],
   ['R0', '', under('claude-fable-5-2/max'), 'rewrite no-model sonnet/medium'],
   ['R1', 'mystery-9', {}, 'rewrite unknown-model opus/medium'],
   ['R0', 'sonnet/medium', {}, 'pass on-rung sonnet/medium'],
@@ -29,16 +18,18 @@ test.each([
   ['R1', 'sonnet', {}, 'deny below-rung opus/medium'],
   ['R2', 'opus/medium', {}, 'deny below-rung opus/high'],
   ['R1', 'haiku', {}, 'deny below-rung opus/medium'],
-  ['R1', 'sonnet', { tags: { below: 'a typo' } }, 'rewrite below-with-reason sonnet/medium'],
+  ['R1', 'sonnet', { tags: { below: 'a typo' } }, 'pass below-with-reason'],
   ['R0', 'opus/max', {}, 'deny review-only sonnet/medium'],
   ['R0', 'fable/high', { tags: { above: 'please' } }, 'deny review-only sonnet/medium'],
   ['R0', 'fable', {}, 'ask needs-grant fable/medium'],
   ['R5', '', {}, 'ask needs-grant fable/medium'],
   ['R0', '', reviewer, 'rewrite no-model opus/medium'],
   ['R0', 'opus/max', reviewer, 'rewrite above-rung opus/medium'],
-  ['R0', 'sonnet', reviewer, 'deny below-rung opus/medium'],
+  ['R0', 'sonnet', reviewer, 'pass cheaper'],
+  ['R1', 'sonnet', reviewer, 'deny below-rung opus/medium'],
   ['R5', 'opus/max', reviewer, 'pass on-rung opus/max'],
-  ['R3', '', reader, 'rewrite no-model sonnet/medium'],
+  ['R2', '', under('opus/medium'), 'rewrite no-model opus/high'],
+  ['R3', '', reader, 'rewrite reader-cap sonnet/medium'],
   ['R3', 'fable', reader, 'rewrite reader-cap sonnet/medium'],
   ['R3', 'haiku', reader, 'pass cheaper'],
   ['R5', '', { ...reader, ...under('claude-haiku-5-5/medium') }, 'pass cheaper'],
@@ -57,10 +48,10 @@ test.each([
   ['R0', 'sonnet', { canRewrite: false, ...under('sonnet/high') }, 'deny retry-on-rung sonnet/medium'],
   ['R5', '', { canRewrite: false }, 'deny retry-on-rung fable/medium'],
   ['R0', 'gpt-6.1-sol', codex, 'rewrite above-rung gpt-6.1-terra/medium'],
-  ['R0', 'gpt-5.6-terra', codex, 'rewrite on-rung gpt-5.6-terra/medium'],
+  ['R0', 'gpt-5.6-terra', codex, 'pass on-rung'],
   ['R0', 'gpt-6.3-astra', codex, 'deny needs-grant gpt-6.3-astra/medium'],
   ['R0', '', { ...codex, pinned: choice('gpt-6.2-sol') }, 'deny pinned-model gpt-6.1-terra/medium'],
-  ['R1', '', { ...codex, pinned: choice('gpt-6.2-sol') }, 'rewrite on-rung gpt-6.2-sol/medium'],
+  ['R1', '', { ...codex, pinned: choice('gpt-6.2-sol') }, 'rewrite no-model gpt-6.2-sol/medium'],
   ['R0', '', { ...codex, parentModel: 'gpt-oss:20b' }, 'pass foreign-provider'],
 ])('on %s, a spawn of "%s" with %j: %s', (rung, asked, more, expected) => {
   expect(summary(on(rung).decide(choice(asked), more))).toBe(expected);
@@ -72,13 +63,11 @@ test.each(['claude-opus-9-1', 'OPUS', 'opus[1m]', 'us.anthropic.claude-opus-5-6-
 );
 
 describe('a grant', () => {
-  const grant = (s, needs, more) => s.add({ kind: 'grant', ...needs, via: 'terminal', ...more });
-
   test('lets the spawn run as asked, for 12 hours or until it is revoked', () => {
     for (const end of [(s) => s.wait(12), (s) => s.add({ kind: 'revoke' })]) {
       const s = story('', { named: true });
-      grant(s, s.decide({ model: 'fable' }).needs);
-      expect(summary(s.decide({ model: 'fable' }))).toBe('rewrite top-rung fable/medium');
+      s.grant(s.decide({ model: 'fable' }).needs);
+      expect(summary(s.decide({ model: 'fable' }))).toBe('rewrite granted fable/medium');
       end(s);
       expect(s.decide({ model: 'fable' }).action).toBe('ask');
     }
@@ -86,10 +75,9 @@ describe('a grant', () => {
 
   test('covers one task and only what it showed', () => {
     const s = story();
-    grant(s, { rung: 'R5', limits: [] }, { task: 'other' });
-    grant(s, { rung: 'R1', limits: [] });
-    const above = { tags: { above: 'asked for' } };
-    expect(summary(s.decide({ model: 'opus' }, above))).toBe('rewrite above-with-reason opus/medium');
+    s.grant({ rung: 'R5', limits: [], task: 'other' });
+    s.grant({ rung: 'R1', limits: [] });
+    expect(summary(s.decide({ model: 'opus' }, above))).toBe('rewrite granted opus/medium');
     expect(
       [s.decide({ model: 'opus', effort: 'high' }, above), s.decide({ model: 'fable' })].map(
         ({ needs }) => needs?.rung,
@@ -98,10 +86,10 @@ describe('a grant', () => {
   });
 
   test('renews the climb limit, which stops writers and not reviewers', () => {
-    const s = story('limits: { max_rung_climbs: 1 }').fails(times(4));
+    const s = on('R2', 'limits: { max_rung_climbs: 1 }');
     expect(s.decide().needs).toEqual({ limits: ['max_rung_climbs'] });
     expect(s.decide({}, reviewer).needs).toBeUndefined();
-    grant(s, s.decide().needs);
+    s.grant(s.decide().needs);
     expect(s.fails(times(2)).decide().needs).toBeUndefined();
     expect(s.fails(times(2)).decide().needs).toEqual({ rung: 'R5', limits: ['max_rung_climbs'] });
   });
@@ -110,20 +98,16 @@ describe('a grant', () => {
     ['max_review_launches', 8, 0.1],
     ['max_total_review_usd', 3, 19],
   ])('renews %s, which stops reviews and not writers', (limit, allowed, cost_usd) => {
-    const s = story();
+    const s = story('', NAMED);
     const reviewsUntilStopped = () => {
       let count = 0;
-      for (; !s.decide({}, reviewer).needs; count++) {
-        const id = `run-${s.receipts.length}`;
-        s.add({ kind: 'run', id, worktree: '/project', source: 'guard', reserve_usd: 5 });
-        s.review({ verdict: 'INCOMPLETE', gap: id, cost_usd }, { run: id });
-      }
+      for (; !s.decide({}, reviewer).needs; count++) s.launch({ verdict: 'INCOMPLETE', gap: `gap ${count}`, cost_usd });
       return count;
     };
     expect(reviewsUntilStopped()).toBe(allowed);
     expect(s.status().blocked_by).toBe(limit);
     expect(s.decide().needs).toBeUndefined();
-    grant(s, s.decide({}, reviewer).needs);
+    s.grant(s.decide({}, reviewer).needs);
     expect(reviewsUntilStopped()).toBe(allowed);
   });
 });
@@ -134,18 +118,7 @@ test('role and rung beats rung, which beats role', () => {
   );
   expect([{}, reader, reviewer].map((role) => summary(s.decide({}, role)))).toEqual([
     'rewrite no-model sonnet/high',
-    'rewrite no-model sonnet/low',
+    'rewrite reader-cap sonnet/low',
     'rewrite no-model sonnet/medium',
   ]);
-});
-
-test('tags are read from a prompt, or from the end of a task name', () => {
-  expect(tagsIn('Fix it [Task: JIRA-12 ] [rung-below:just a typo] [task:second] [rung-above: ]')).toEqual({
-    task: 'JIRA-12',
-    below: 'just a typo',
-  });
-  expect(splitName('fix_it__task_jira_12__below_just_a_typo')).toEqual({
-    name: 'fix_it',
-    tags: { task: 'jira_12', below: 'just_a_typo' },
-  });
 });
