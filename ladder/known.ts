@@ -23,7 +23,7 @@ export function knownOf(
   finding: Finding,
   { seq: round, worktree }: Round,
 ): Red['known'] {
-  const earlier = (seq = round) => seq !== round;
+  const earlier = (seq = round) => seq < round;
   const reds = known.flatMap(({ red }) =>
     red.filter((it) => earlier(it.since) && !earlier(it.passed) && sameFinding(it, finding)),
   );
