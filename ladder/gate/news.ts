@@ -1,5 +1,5 @@
 // What a session is told of its job: once at its start, and then of each move.
-import { modelOn, rungName, showChoice } from '../../table/models.ts';
+import { highestFreeRung, lowestRung, modelOn, reviewerRung, rungName, showChoice } from '../../table/models.ts';
 import type { ClientName, Role } from '../../table/names.ts';
 import { isGranted, rungFor } from '../limits.ts';
 import { isClimb, type Move, UNDONE } from '../position.ts';
@@ -15,7 +15,7 @@ export const introduction = (step: Step, client: ClientName, voice: Voice): stri
   [
     `Rungs chooses the model of each sub-agent from test results and reviews. ${standingLine(step)}`,
     rungsLine(step, client, voice),
-    'Run the tests after a writer ends. Repeated failures raise the rung, a pass lowers it, and you will be told.',
+    'Run the tests after a writer ends. Repeated failures raise the rung, a pass brings it back down, and you will be told.',
   ].join('\n');
 
 /** Undefined if the session already knows where its job stands. */
@@ -40,10 +40,17 @@ export function newsOf(step: Step, client: ClientName, voice: Voice) {
   const advice = stuck
     ? `Stop trying to fix this yourself. Hand the failure to a fresh sub-agent with ${voice.choice(writer)}, and Rungs will brief it on the attempts so far.`
     : up && isClimb(move.rule) && 'The fault may also lie in how the work was split or described.';
-  const next = table.mode === 'enforce' ? 'It has been told to hand' : 'In enforce mode it would be told to hand';
+  const next =
+    table.mode === 'enforce' ? 'The agent has been told to hand' : 'In enforce mode the agent would be told to hand';
   const line = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join(' ');
   return {
-    toAgent: line('Rungs:', what, advice, rungsLine(step, client, voice)),
+    toAgent: line(
+      'Rungs:',
+      what,
+      advice,
+      offers && 'The person has been offered the next rung.',
+      rungsLine(step, client, voice),
+    ),
     toPerson: line(
       table.mode === 'enforce' ? 'Rungs:' : 'Rungs (warn mode):',
       stuck && 'The main agent is stuck.',
@@ -54,7 +61,17 @@ export function newsOf(step: Step, client: ClientName, voice: Voice) {
   };
 }
 
+/** Before a climb these are ceilings, and must not read as an order that would make a cheaper agent dearer. */
 function rungsLine(step: Step, client: ClientName, voice: Voice): string {
-  const on = (role: Role) => voice.choice(modelOn(step.table, client, role, rungFor(step, role)));
-  return `Spawn writers with ${on('write')}; reviewers with ${on('review')}; readers with ${on('read')} or cheaper.`;
+  const { table, task, job } = step;
+  const climbed = job.position.liftedAt > 0;
+  const raised = climbed || job.position.rung > lowestRung(table);
+  const on = (role: Role, rung = rungFor(step, role)) => {
+    const waits = table.rungs[rung]?.needs_grant && !isGranted(step, rungName(table, rung));
+    return `${voice.choice(modelOn(table, client, role, rung))}${waits ? " (which needs the person's approval)" : ''}`;
+  };
+  const modest = Math.min(rungFor(step, 'review'), reviewerRung(table, rungName(table, task.start)));
+  const reviewers = climbed ? on('review') : `${on('review', highestFreeRung(table, modest, false))} or cheaper`;
+  const line = `Spawn writers with ${on('write')}${raised ? '' : ' or cheaper'}; reviewers with ${reviewers}; readers with ${on('read')} or cheaper.`;
+  return climbed ? line : `${line} Leave an agent that is set to a cheaper model as it is.`;
 }

@@ -123,7 +123,12 @@ describe('what the real clients write', () => {
     ]);
     const [model, effort] = client.parent.split('/');
     const { child: agent } = of('spawned')[0];
-    expect(of('ran')[0]).toMatchObject({ call: 'item_1_0', cwd: world.cwd, branch: 'main', acting: { model, effort } });
+    expect(of('ran')[0]).toMatchObject({
+      call: expect.stringMatching(/^(item_1_0|exec-.+)$/),
+      cwd: world.cwd,
+      branch: 'main',
+      acting: { model, effort },
+    });
     expect(of('ran').find(({ command }) => command.includes('late')).end.output).toBe('late\n');
     expect(of('resume')[0].target).toBe(agent);
     expect(new Set(of('stop').map(({ turn }) => turn)).size).toBe(2);

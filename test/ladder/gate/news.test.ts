@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { toAgent, toPerson } from '../../../ladder/gate/messages.ts';
-import { newsOf } from '../../../ladder/gate/news.ts';
+import { introduction, newsOf } from '../../../ladder/gate/news.ts';
+import { showChoice } from '../../../table/models.ts';
 import { HERE, NAMED, on, story, times } from '../../support/story.ts';
 import { choice, reader, under } from './spawns.ts';
 
@@ -35,6 +36,16 @@ describe('a session hears of a move', () => {
   });
 });
 
+test('until a job climbs, the advice is a ceiling that makes no agent dearer', () => {
+  const s = story(ENFORCE);
+  s.turn('A', { main: 'R3' });
+  expect(introduction(s.step(), 'claude', { ...voice, choice: showChoice })).toContain(
+    'writers with sonnet/medium or cheaper; reviewers with opus/medium or cheaper; readers with sonnet/medium or cheaper. Leave an agent that is set to a cheaper model as it is.',
+  );
+  expect(news(on('R1')).toAgent).toContain('writers with opus; reviewers with opus; readers with sonnet or cheaper.');
+  expect(news(on('R5')).toAgent).toContain("writers with fable (which needs the person's approval)");
+});
+
 describe('when the main agent is stuck', () => {
   function stuck(main, layer) {
     const s = on('R0', layer);
@@ -45,8 +56,8 @@ describe('when the main agent is stuck', () => {
   test('the person gets one line, and in enforce the agent is told to hand over', () => {
     const { toAgent, toPerson } = news(stuck('R0', ENFORCE));
     expect(toAgent).toContain('Hand the failure to a fresh sub-agent with opus');
-    expect(toPerson).toMatch(/^Rungs: The main agent is stuck\..*It has been told.*$/);
-    expect(news(stuck('R0')).toPerson).toContain('In enforce mode it would be told');
+    expect(toPerson).toMatch(/^Rungs: The main agent is stuck\..*The agent has been told.*$/);
+    expect(news(stuck('R0')).toPerson).toContain('In enforce mode the agent would be told');
   });
 
   test('below a rung that takes a grant, the person is offered it once', () => {
@@ -68,7 +79,7 @@ describe('a spawn that is lowered', () => {
       s.spawn({ type: spawn.type, unpinned: decision.unpinned, mode });
       return said;
     };
-    expect(tells(PINNED, 'warn')).toContain('add `keep: [mason]`');
+    expect(tells(PINNED, 'warn')).toContain('set `keep: [mason]`');
     expect([tells(PINNED), tells({ ...PINNED, type: 'joiner' })]).toEqual([expect.any(String), expect.any(String)]);
     expect([tells(PINNED), tells({ ...PINNED, type: 'free', defined: false })]).toEqual([undefined, undefined]);
   });
