@@ -18,7 +18,7 @@ export function sameFinding(a: Finding, b: Finding): boolean {
 }
 
 /** A runner names only the file when that fails to load, or when a sandbox has lost its output. */
-export const isWholeFile = ({ id, file }: Finding): boolean => id === file;
+const isWholeFile = ({ id, file }: Finding): boolean => id === file;
 
 const plain = (text: string) => wordsOf(text).join(' ');
 export const sameFile = (a?: string, b?: string) => !a || !b || `/${a}`.endsWith(`/${b}`) || `/${b}`.endsWith(`/${a}`);

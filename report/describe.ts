@@ -28,7 +28,7 @@ export function toneOf(entry: Entry): 'person' | 'bad' | 'good' | '' {
   return entry.class === 'PASS' ? 'good' : '';
 }
 
-const DONE = { pass: 'passed', rewrite: 'set', ask: 'put to the person', deny: 'denied' };
+const DONE = { pass: 'let through', rewrite: 'set', ask: 'put to the person', deny: 'denied' };
 
 function facts(entry: Entry): string {
   switch (entry.kind) {

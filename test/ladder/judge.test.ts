@@ -166,7 +166,7 @@ describe('the briefing', () => {
 
   test('asks a reviewer for the JSON verdict, unless its own prompt fixes the format', () => {
     const s = story().fails(['A'], 'block');
-    const [asked, formatted] = [false, true].map((it) => reviewerBriefing(s.table, s.step().job, it));
+    const [asked, formatted] = ['yes', 'no'].map((it) => reviewerBriefing(s.table, s.step().job, it));
     expect(asked).toMatch(/"verdict".*finding-a/s);
     expect([formatted.includes('"verdict"'), formatted.includes('finding-a')]).toEqual([false, true]);
   });

@@ -18,7 +18,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { hooksOf } from '../support/hooks.ts';
-import { asLines, seed } from '../support/ledger.ts';
+import { asLines, seed, today } from '../support/ledger.ts';
 import { story, times } from '../support/story.ts';
 import { makeWorld, RUNGS } from '../support/world.ts';
 
@@ -27,16 +27,13 @@ const seeded = (arbitrary, numRuns) => fc.sample(arbitrary, { seed: 20_270_102, 
 /** A task on R1 with one failure there. */
 function onR1() {
   const world = makeWorld({ files: { '~/.rungs/tiers.yaml': 'mode: enforce' } });
-  const at = new Date().toISOString();
-  const s = story();
+  const s = today();
+  const terminal = { session: undefined, worktree: world.cwd, named: undefined };
   for (const _ of times(3)) {
-    s.claim();
-    s.red();
+    s.claim(terminal);
+    s.red('A', terminal);
   }
-  const file = seed(
-    world,
-    s.receipts.map((receipt) => ({ ...receipt, at })),
-  );
+  const file = seed(world, s.receipts);
   const where = async (options) =>
     (({ rung, failures_at_rung }) => `${rung}, ${failures_at_rung}`)(
       JSON.parse((await world.rungs(['status', '--json'], options)).stdout),

@@ -42,10 +42,11 @@ test('a checkpoint gives what a whole replay gives, and follows the table and th
 
   world.write({ '~/.rungs/tiers.yaml': 'failures_per_rung: 3' });
   expect((await world.status()).rung).toBe('R2');
-  writeFileSync(file, asLines(s.receipts.slice(0, 9)));
-  expect((await world.status()).rung).toBe('R1');
+  writeFileSync(file, asLines(s.receipts.slice(0, 6)));
+  const cut = { rung: 'R0', failures_at_rung: 2 };
+  expect(await world.status()).toMatchObject(cut);
   rmSync(join(world.rungsHome, 'cache'), { recursive: true });
-  expect((await world.status()).rung).toBe('R1');
+  expect(await world.status()).toMatchObject(cut);
 });
 
 test('an inbox is collected once, and never yields a grant or a reset', async () => {

@@ -23,7 +23,7 @@ export const agentFile = (name, description, more = '') => ({
 });
 
 /** Replaces a file with the client's own editing tool. */
-export function edit(client, world, text, file = 'sum.js') {
+function edit(client, world, text, file = 'sum.js') {
   const file_path = join(world.cwd, file);
   if (client.name === 'claude') return [tool('Read', { file_path }), tool('Write', { file_path, content: text })];
   return [sh(`apply_patch <<'END'\n*** Begin Patch\n*** Add File: ${file}\n+${text.trim()}\n*** End Patch\nEND`)];
