@@ -65,15 +65,8 @@ async function past(context: Context, id: string, task: string | undefined): Pro
 
 /** Runs the hook's own handler on the ledger as it stands, and keeps nothing. */
 async function rehearse(context: Context, client: Client, event: Event, task?: string) {
-  const { state, now } = await context.ledger.read();
   const made: Entry[] = [];
-  const ledger = rehearsal(
-    context.ledger,
-    context.table,
-    state,
-    () => now,
-    (entry) => made.push(entry),
-  );
+  const ledger = rehearsal(context, await context.ledger.read(), made);
   const dry = { ...context, ledger, env: { ...context.env, RUNGS_TASK: task ?? context.env.RUNGS_TASK } };
   // With no session, the event is taken to be a terminal's, and goes to the task's latest job.
   const reply = await dispatch(dry, thisMachine(dry, client.name), client, event);

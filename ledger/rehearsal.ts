@@ -6,21 +6,19 @@ import type { Table } from '../table/schema.ts';
 import type { Change, Ledger } from './ledger.ts';
 import { stamped } from './lines.ts';
 
-/** `heard` gets each receipt with what it counted for. */
+/** `made` gets each receipt with what it counted for. */
 export function rehearsal(
-  real: Ledger,
-  table: Table,
-  state: State,
-  clock: () => number,
-  heard: (entry: Receipt & Effect) => void,
+  { ledger, table }: { ledger: Ledger; table: Table },
+  { state, now }: { state: State; now: number },
+  made: (Receipt & Effect)[],
 ): Ledger {
   const add: Change['add'] = (draft) => {
-    const receipt = stamped(draft, clock());
+    const receipt = stamped(draft, now);
     if (hasSeen(state, receipt.id)) return {};
     const effect = apply(state, table, receipt);
-    heard({ ...receipt, ...effect });
+    made.push({ ...receipt, ...effect });
     return effect;
   };
-  const view = () => ({ state, now: clock(), damaged: [], checked: 0 });
-  return { ...real, read: async () => view(), update: async (change) => change({ ...view(), add }) };
+  const view = () => ({ state, now, damaged: [], checked: 0 });
+  return { ...ledger, read: async () => view(), update: async (change) => change({ ...view(), add }) };
 }

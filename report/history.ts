@@ -58,14 +58,7 @@ async function replay(
     past ??= pastMachine(event, context.table);
     const state = projects.get(past.top) ?? emptyState();
     projects.set(past.top, state);
-    const now = Date.parse(event.at) || 0;
-    const ledger = rehearsal(
-      context.ledger,
-      context.table,
-      state,
-      () => now,
-      (entry) => made.push(entry),
-    );
+    const ledger = rehearsal(context, { state, now: Date.parse(event.at) || 0 }, made);
     try {
       past.see(event, agentOf(state.repo, event.agent)?.role === 'write');
       if (event.kind === 'edit' || event.kind === 'prompt') continue;
