@@ -6,7 +6,9 @@ import type { Common, Event, EventOf, Work } from './client.ts';
 import type { Skip } from './transcript-lines.ts';
 
 export type PastEvent = { at: string; branch?: string } & (
-  | EventOf<'spawn' | 'resume' | 'spawned' | 'start' | 'stop' | 'verdict'>
+  | EventOf<'spawn' | 'resume' | 'spawned' | 'stop' | 'verdict'>
+  /** `lost` if the agent's own lines are gone, so that what it did is not known. */
+  | (EventOf<'start'> & { lost?: true })
   /** Always with an `end`. `cwd` is where the line started. */
   | (EventOf<'ran'> & { acting: Choice })
   /** Absolute paths, with forward slashes. */

@@ -39,8 +39,9 @@ export function weave(family: Family): PastEvent[] {
 
   function start(agent: Agent, now: Moment, events: PastEvent[]) {
     if (agent.running) return;
+    const lost = family.agents.has(agent.id) ? undefined : true;
     if (restarts || agent.turns === 0)
-      events.push({ ...now, session, kind: 'start', agent: agent.id, type: agent.type });
+      events.push({ ...now, session, kind: 'start', agent: agent.id, type: agent.type, lost });
     Object.assign(agent, { running: true, turns: agent.turns + 1, said: undefined, last: { now, events } });
   }
 

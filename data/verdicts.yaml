@@ -18,7 +18,7 @@ verdicts:
     "verdict: fail", "verdict: failed", "verdict: issues found", "verdict: changes required", "verdict: needs work",
     "verdict: needs revision", "spec compliance: ❌"]
   # Sections and lines that begin with one of these hold no finding.
-  asides: [strengths, positives, positive, praise, what's good, what works, what looks good, what was done well, minor,
+  asides: [strengths, good, the good, positives, positive, praise, what's good, what works, what looks good, what was done well, minor,
     nit, nits, nitpick, nitpicks, low, info, note, notes, optional, nice to have, non-blocking, suggestion, suggestions,
     recommendations, out of scope, resolved, addressed, verified, passed, files reviewed, files changed, files checked,
     files referenced, relevant files, relevant file paths, scope, score, report, previous, prior, human verification]

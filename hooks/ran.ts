@@ -77,7 +77,7 @@ async function signsIn(
   agent?: Agent,
 ) {
   const edited = await machine.edited(worktree, actor, agent);
-  return signsOf(findings, { aimed, edited, prompts: aimed ? '' : machine.prompts(actor) }, table);
+  return signsOf(findings, { aimed, edited, prompts: machine.prompts(actor) }, table);
 }
 
 /** A run that went on in the background counts only if the tree stood still meanwhile. */

@@ -2,7 +2,7 @@
 
 import { clip } from '../base/text.ts';
 import type { Table } from '../table/schema.ts';
-import { checkName, showFinding } from './findings.ts';
+import { checkName, isUnnamed, showFinding } from './findings.ts';
 import type { Job } from './job.ts';
 import { type Failure, isFromReview } from './position.ts';
 
@@ -63,4 +63,4 @@ export function reviewerBriefing(table: Table, { position }: Job, asks: 'yes' | 
 }
 
 const listFindings = ({ findings }: Pick<Failure, 'findings'>) =>
-  findings.map((finding) => `- ${showFinding(finding)}${finding.summary ? `: ${finding.summary}` : ''}`).join('\n');
+  findings.map((it) => `- ${[!isUnnamed(it) && showFinding(it), it.summary].filter(Boolean).join(': ')}`).join('\n');

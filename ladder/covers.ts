@@ -32,7 +32,8 @@ export function ranTest(run: TestCheck, test: Finding & { checks: TestCheck[] })
     if (covers(run, check)) return true;
     const everywhere = { ...run, filters: [] };
     const alike = run.runner === check.runner || [run, check].some(hidesRunner);
-    const isReached = () => covers(everywhere, check) || (alike && placesOf(test, check).some(isSelectedBy(run)));
+    const isReached = () =>
+      covers(everywhere, check) || (alike && placesOf(test, check).some(isSelectedBy(run, check)));
     return (run.filters.length === 0 || isNamedBy(run, test)) && isReached();
   });
 }
@@ -54,10 +55,17 @@ function placesOf({ id, file }: Finding, { folder, runner }: TestCheck): string[
   return parts.map((_, at) => within(folder, `${parts.slice(at).join('/')}/test.go`));
 }
 
+/** These run every file whose path holds an operand, such as `cart` for `test/cart.test.ts`. */
+const MATCH_ANYWHERE = ['vitest', 'jest'];
+
 const isSelectedBy =
-  ({ folder, selection }: TestCheck) =>
-  (place: string) =>
-    selection.some((part) => holds(within(mask(folder), part), mask(place)));
+  ({ runner, folder, selection }: TestCheck, check: TestCheck) =>
+  (place: string) => {
+    const path = mask(place);
+    const [file = ''] = path.split('::');
+    const anywhere = MATCH_ANYWHERE.includes(runner) && folder === check.folder;
+    return selection.some((part) => holds(within(mask(folder), part), path) || (anywhere && file.includes(part)));
+  };
 
 const within = (folder: string, path: string) => (folder === '.' ? path : `${folder}/${path}`);
 

@@ -37,7 +37,7 @@ export function checkName(test?: TestCheck): string {
 export const showFinding = ({ id, file }: Finding): string => (file && !id.includes(file) ? `${id} (${file})` : id);
 
 /** A reviewer's finding with no name of its own is named by its words, which read better as they were written. */
-const isUnnamed = ({ id, summary = '' }: Finding) =>
+export const isUnnamed = ({ id, summary = '' }: Finding) =>
   wordsOf(summary).length > 5 && id.includes(wordsOf(summary).slice(0, 6).join('-'));
 
 export const showFindings = (findings: Finding[]): string =>

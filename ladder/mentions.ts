@@ -10,13 +10,30 @@ export const ANY_TEST = 'any';
 const MAX_CHARS = 100_000;
 const MAX_FILES = 20;
 
+/** Marks the name of a test that a prompt tells the agent to leave alone. */
+const NOT = '!';
+const REFERS_BACK = /^(?=.{0,80}$).*\b(it|they|them|that|those)\b/i;
+
 /** A test must be among `known` to be recognised by its name. A test file is recognised before its first red run. */
-export function mentionsIn(prompt: string, known: Finding[], { test_files, at_work }: Table): string[] {
-  const [testFile, aside] = [new RegExp(test_files), new RegExp(at_work.asides, 'i')];
-  const sentences = prompt
-    .slice(0, MAX_CHARS)
-    .split(/\n|(?<=[.!?])\s/)
-    .filter((sentence) => !aside.test(sentence));
+export function mentionsIn(prompt: string, known: Finding[], table: Table): string[] {
+  const { requests, asides, dismissals } = table.at_work;
+  const [aside, dismissal] = [new RegExp(asides, 'i'), new RegExp(dismissals, 'i')];
+  const all = prompt.slice(0, MAX_CHARS).split(/\n|(?<=[.!?])\s/);
+  const isDismissed = (sentence: string, at: number) =>
+    dismissal.test(sentence) || [dismissal, REFERS_BACK].every((it) => it.test(all[at + 1] ?? ''));
+  const meant = all.filter((sentence, at) => !aside.test(sentence) && !isDismissed(sentence, at));
+  // "Fix test/sum.js" asks for one file.
+  const prose = meant.map((sentence) => plain(sentence.replace(/(?<!\S)[^\s/]*\/\S*/g, 'path')));
+  const asksForAny = requests.map((it) => new RegExp(it)).some((request) => prose.some((line) => request.test(line)));
+  return [
+    ...testsIn(meant, known, table),
+    ...testsIn(all.filter(isDismissed), known, table).map((name) => NOT + name),
+    ...(asksForAny ? [ANY_TEST] : []),
+  ];
+}
+
+function testsIn(sentences: string[], known: Finding[], { test_files }: Table): string[] {
+  const testFile = new RegExp(test_files);
   const files = sentences
     .flatMap((sentence) => sentence.split(/[^\w./-]+/))
     .map((word) => word.replace(/\.+$/, ''))
@@ -26,15 +43,13 @@ export function mentionsIn(prompt: string, known: Finding[], { test_files, at_wo
     ...files.slice(0, MAX_FILES).map((file) => plain(lastPart(file))),
     ...known.flatMap(namesOf).filter((name) => lines.some((line) => line.includes(` ${name} `))),
   ];
-  const requests = at_work.requests.map((source) => new RegExp(source));
-  // "Fix test/sum.js" asks for one file.
-  const prose = sentences.map((sentence) => plain(sentence.replace(/(?<!\S)[^\s/]*\/\S*/g, 'path')));
-  const asksForAny = prose.some((line) => requests.some((request) => request.test(line)));
-  return [...[...new Set(names)].map((name) => hash(name)), ...(asksForAny ? [ANY_TEST] : [])];
+  return [...new Set(names)].map((name) => hash(name));
 }
 
-export const isMentioned = (mentions: string[], finding: Finding): boolean =>
-  mentions.length > 0 && (mentions.includes(ANY_TEST) || namesOf(finding).some((it) => mentions.includes(hash(it))));
+export function isMentioned(mentions: string[], finding: Finding): boolean {
+  const has = (mark: string) => namesOf(finding).some((name) => mentions.includes(mark + hash(name)));
+  return mentions.length > 0 && (has('') || (mentions.includes(ANY_TEST) && !has(NOT)));
+}
 
 /** What a red run's receipt says of whether anyone is at work on its findings. */
 export function signsOf(
@@ -42,7 +57,7 @@ export function signsOf(
   { aimed, edited, prompts = '' }: { aimed: boolean; edited: string[]; prompts?: string },
   table: Table,
 ) {
-  const mentions = aimed ? [ANY_TEST] : mentionsIn(prompts, findings, table);
+  const mentions = [...new Set([...mentionsIn(prompts, findings, table), ...(aimed ? [ANY_TEST] : [])])];
   const touched = findings.flatMap((finding, at) => (isTouched(edited, finding) ? at : []));
   return {
     edited: edited.length > 0 || undefined,
@@ -67,8 +82,12 @@ function isTouched(edited: string[], { id, file }: Finding): boolean {
 const plain = (text: string) => wordsOf(text).join(' ');
 const lastPart = (path: string) => path.slice(path.lastIndexOf('/') + 1);
 
-const namesOf = ({ id, file = '' }: Finding) =>
-  [id.split(/ > | › |::/).at(-1) ?? id, lastPart(file)].map(plain).filter(Boolean);
+/** A suite counts where it is named after a piece of code, like `parseQuery`. A plain word may be anyone's. */
+function namesOf({ id, file = '' }: Finding): string[] {
+  const parts = id.split(/ > | › |::/);
+  const suites = parts.filter((part) => /^[\w.#]*[a-z][A-Z]\w*(\(\))?$/.test(part));
+  return [parts.at(-1) ?? id, ...suites, lastPart(file)].map(plain).filter(Boolean);
+}
 
 /** `sum` for `sum.js`, `test/sum.test.js` and `test_sum.py` alike. A name that any folder may hold keeps its path. */
 function subjectOf(path: string): string {

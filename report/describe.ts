@@ -72,6 +72,6 @@ function facts(entry: Entry): string {
     case 'reset':
       return `to ${entry.to ?? 'the lowest rung'}`;
     case 'told':
-      return 'the parent was told of the move';
+      return 'the session was told of the move';
   }
 }

@@ -71,8 +71,8 @@ export function pastMachine(first: PastEvent, table: Table) {
   function see(event: PastEvent, writes: boolean): void {
     const { agent, cwd } = event;
     branch = (!agent && event.branch) || branch;
-    if (agent && (event.kind === 'edit' || event.kind === 'ran') && !works.has(agent))
-      works.set(agent, { edited: [], commands: [] });
+    if (event.kind === 'start' && !event.lost && !works.has(event.agent))
+      works.set(event.agent, { edited: [], commands: [] });
     const work = works.get(agent ?? '');
     if (event.kind === 'prompt' && !agent) prompts.push(event.text);
     if (event.kind === 'edit') {

@@ -44,6 +44,13 @@ export const flag = () =>
 export const list = <T extends z.ZodMiniType>(item: T) =>
   tidy((value) => (Array.isArray(value) ? value : value == null ? [] : [value]), z.array(item));
 
+/** Names hold no comma, so `a, b` with no brackets is a list too. */
+export const names = () =>
+  tidy(
+    (value) => (typeof value === 'string' ? value.split(',').filter((it) => it.trim()) : value),
+    list(word().check(z.regex(/^[^*]*$/, 'must be a whole name, with no *'))),
+  );
+
 export const pattern = () => text().check(z.refine(compiles, 'is not a valid regular expression'));
 
 function compiles(source: string): boolean {

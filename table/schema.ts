@@ -1,7 +1,7 @@
 // The shape of tiers.yaml. Loaded only when a table has changed; everything else imports only its type.
 import picomatch from 'picomatch/posix';
 import * as z from 'zod/mini';
-import { amount, choice, count, flag, list, named, pattern, section, text, word } from './lenient.ts';
+import { amount, choice, count, flag, list, named, names, pattern, section, text, word } from './lenient.ts';
 import { MODES, perClient } from './names.ts';
 import { shellSettings } from './shell-schema.ts';
 
@@ -85,7 +85,7 @@ export const tableSchema = section({
   mode: choice(MODES),
   session: choice(['watch']),
   rungs,
-  keep: list(word()),
+  keep: names(),
   failures_per_rung: count(1),
   max_failed_rounds: count(1),
   stalled_rounds: count(),
@@ -162,7 +162,7 @@ export const tableSchema = section({
   prices: named(price),
   test_files: globs(),
   note_files: globs(),
-  at_work: section({ requests: list(pattern()), asides: pattern() }),
+  at_work: section({ requests: list(pattern()), asides: pattern(), dismissals: pattern() }),
   guard: section({
     identical_hours: amount(),
     repeats: count(),

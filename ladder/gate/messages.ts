@@ -116,7 +116,7 @@ export function toPerson({ table, state }: Step, spawn: Spawn, decision: Decided
   if (once && state.repo.said.includes(once)) return undefined;
   if (rule === 'foreign-provider') return `Rungs: ${why}`;
   if (once)
-    return `Rungs runs your ${type} agent on ${showChoice(runs)}, not on the ${implied.model} that its definition names, until tests or reviews show that the work needs more. To leave it alone, set \`keep: [${[...table.keep, type].join(', ')}]\` in your tiers.yaml (in ~/.rungs by default).`;
+    return `Rungs runs your ${type} agent on ${showChoice(runs)}, not on ${showChoice(implied)} as its definition has it, until tests or reviews show that the work needs more. To leave it alone, set \`keep: [${[...table.keep, type].join(', ')}]\` in your tiers.yaml (in ~/.rungs by default).`;
   const would = table.mode === 'warn' && wouldChange(table, spawn, decision);
   return would
     ? `Rungs (warn mode): enforce would have ${would}. ${why} To switch: ${voice.rungs} mode enforce`

@@ -38,7 +38,7 @@ export function newsOf(step: Step, client: ClientName, voice: Voice) {
     offers &&
     `The next rung, ${rungName(table, offered)} (${showChoice(modelOn(table, client, 'write', offered))}), needs your approval: run \`${approveCommand(voice.rungs, task.key)}\` in a terminal.`;
   const advice = stuck
-    ? `Stop trying to fix this yourself. Hand the failure to a fresh sub-agent with ${voice.choice(writer)}, and Rungs will brief it on the attempts so far.`
+    ? `Stop trying to fix this yourself. Hand the failure to a fresh sub-agent with ${voice.choice(writer)}, and Rungs will brief it on the failures so far.`
     : up && isClimb(move.rule) && 'The fault may also lie in how the work was split or described.';
   const next =
     table.mode === 'enforce' ? 'The agent has been told to hand' : 'In enforce mode the agent would be told to hand';

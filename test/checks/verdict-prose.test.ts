@@ -178,6 +178,7 @@ describe('the findings of a block', () => {
 
   test.each([
     '### Strengths\n- b.ts is easy to read\n#### More\n- c.ts is well tested too\n### Issues',
+    '### Good\nb.ts is nicely done.\n### Bad',
     '#### 3. Minor (can wait)\n- b.ts has a long line\n#### Important',
     '**Minor issues**\n- b.ts has a long line\n**Critical**',
     'Nits:\n- b.ts has a long line\nProblems:',

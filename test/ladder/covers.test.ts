@@ -95,6 +95,10 @@ describe('a run included a test that was red in the whole suite', () => {
     [[], byName('adds'), { id: 'adds' }, true],
     [['test/b.ts'], byName('adds'), ADDS, false],
     [['test/a.ts'], { folder: 'web' }, ADDS, false],
+    [['a'], {}, ADDS, true],
+    [['a.ts'], {}, ADDS, true],
+    [['adds'], {}, ADDS, false],
+    [['b'], {}, ADDS, false],
   ])('selecting %j with %j, of %j: %s', (selection, more, finding, expected) => {
     expect(ranTest(masked(check(selection, more)), { ...finding, checks: [check()] })).toBe(expected);
   });

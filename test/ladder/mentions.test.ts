@@ -20,6 +20,18 @@ describe('a spawn names a test', () => {
     ['Sums is flaky\nFix adds', { id: 'adds' }, true],
     ['Fix adds in v1.2 or ignore it', { id: 'adds' }, false],
     ['', { id: 'adds' }, false],
+    ['withoutBase drops a slash. Fix it.', { id: 'withoutBase > keeps the root' }, true],
+    ['Cart.addItem() throws', { id: 'Cart.addItem() > counts' }, true],
+    ['See withoutBase', { id: 'as withoutBase does > counts' }, false],
+    ['Adds fails on main. Ignore it.', { id: 'adds' }, false],
+    ['Adds is already failing', { id: 'adds' }, false],
+    ['Adds is red. It is not your concern; do not fix it', { id: 'adds' }, false],
+    ['The tests are failing. Ignore them.', { id: 'adds' }, false],
+    ['Fix the failing tests. Ignore adds.', { id: 'adds' }, false],
+    ['Fix the failing tests. Ignore sums.', { id: 'adds' }, true],
+    ['Fix adds. Ignore the linter.', { id: 'adds' }, true],
+    ['Make adds pass. Do not touch that test.', { id: 'adds' }, true],
+    ['Ignore adds.\nNow fix adds.', { id: 'adds' }, true],
   ])('that is known to be red: %j and %j, %s', (prompt, finding, expected) => {
     expect(names(prompt, finding)).toBe(expected);
   });
@@ -52,6 +64,14 @@ describe("a red run's signs of work", () => {
     expect(signs(adds)).toEqual({});
     expect(signs(adds, { aimed: true, edited: ['a.ts'] })).toEqual({ mentions: [ANY_TEST], edited: true });
     expect(isMentioned(signs(adds, { prompts: 'Look at adds' }).mentions, adds)).toBe(true);
+  });
+
+  test.each([
+    ['base.test.ts is red on main. Ignore it.', false],
+    ['Fix the pre-existing failure in base.test.ts', true],
+  ])('a command selects a test, and the person said %j: %s', (prompts, expected) => {
+    const finding = { id: 'adds', file: 'test/base.test.ts' };
+    expect(isMentioned(signs(finding, { aimed: true, prompts }).mentions, finding)).toBe(expected);
   });
 
   test.each([

@@ -27,6 +27,10 @@ test.each([
   ['a heading with nothing under it', `${CLEAN}roles:\n  # review: {}\n`],
 ])('%s reads the same as a clean file', (_, text) => expect(shippedTable(text)).toEqual(shippedTable(CLEAN)));
 
+test.each(['[Mason, plan]', 'mason, Plan', '"Mason,plan,"'])('`keep: %s` names two types', (names) =>
+  expect(shippedTable(`keep: ${names}`).keep).toEqual(['mason', 'plan']),
+);
+
 test('rungs can be added, put between others and removed', () => {
   const rung = '{ claude: sonnet, codex: gpt-6.1-terra, effort: high, review_usd: 5 }';
   const { rungs } = shippedTable(`rungs:\n  R0.5: ${rung}\n  R4: null\n  R6: ~\n  R10: ${rung}`);
@@ -55,6 +59,7 @@ test.each([
   ['roles:\n  review:\n    rungs:\n      R9: { claude: opus }', 'layer.yaml:4: roles.review.rungs.R9 is not a rung'],
   ['mode: warn\nMode: enforce', 'layer.yaml:2: not valid YAML: Map keys must be unique'],
   ['limits:\n\tmax_depth: 1', 'layer.yaml:2: not valid YAML: Tabs'],
+  ['keep: ["*-auditor"]', 'layer.yaml:1: keep.1 must be a whole name, with no *'],
   ['- mode', 'layer.yaml:1: the file must be a map of keys'],
   ['m\0o\0d\0e\0', 'Save it as UTF-8'],
 ])('%j is refused with file, line and cause', (text, message) => expect(() => shippedTable(text)).toThrow(message));

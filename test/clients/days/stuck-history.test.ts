@@ -13,10 +13,10 @@ const contentsOf = (folder) => filesIn(folder).map((path) => [path, readFileSync
 describe.each([MODULE, CODEX])('%s', (_, client) => {
   test.each([
     ['the main agent', 'R3', (world) => flails(client, world, 5)],
-    ['two writers', 'R1', () => [fixer('w1'), TEST, fixer('w2'), TEST]],
+    ['two writers with an idle one between', 'R1', () => [fixer('w1'), TEST, fixer('idle'), TEST, fixer('w2'), TEST]],
   ])('log --history finds the climb of %s, names a damaged file and writes nothing', async (_, to, steps) => {
     const world = await installed(client);
-    await client.run(world, { main: steps(world), w1: attempt(1), w2: attempt(2) }, TOOLS);
+    await client.run(world, { main: steps(world), idle: [], w1: attempt(1), w2: attempt(2) }, TOOLS);
     const live = climbsIn(await world.receipts());
     expect(live).toEqual([{ call: expect.any(String), from: 'R0', to, rule: 'repeat' }]);
 
