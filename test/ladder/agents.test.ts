@@ -166,8 +166,18 @@ describe('an agent', () => {
 
 test("a review that never starts gives its launch back to its own session's job", () => {
   const s = story().fails([...'ABA'], 'block');
+  s.spawn({ session: 'third' });
   for (const id of 'ab') s.spawn({ ...REVIEW, id });
   s.spawn({ session: 'other' });
   s.add({ kind: 'stop', spawn: 'a', outcome: 'error' });
   expect(s.status('main', HERE).review_launches).toBe(1);
+});
+
+test("a session keeps the latest 200 things that its prompts name, and its main agent's client", () => {
+  const s = story();
+  const mentions = Array.from({ length: 250 }, (_, at) => `m${at}`);
+  s.spawn({ mentions, client: 'codex' });
+  s.turn('A');
+  expect(s.state.repo.sessions).toMatchObject([{ mentions: mentions.slice(50), client: 'codex' }]);
+  expect(s.step().job.author).toMatchObject({ main: true, client: 'codex' });
 });

@@ -213,3 +213,18 @@ test('writers of two sessions that overlap make a claim each', () => {
     'claim',
   ]);
 });
+
+test('a reader that ends leaves no trace on the next round', () => {
+  const s = on('R0').fails(['A']);
+  s.start('r', { role: 'read' });
+  s.edit();
+  s.stop('r');
+  expect(s.red().class).toBe('FAIL');
+});
+
+test("a claim's own account reaches the briefing", () => {
+  const s = story();
+  s.claim({ log: 'said.txt' });
+  s.red();
+  expect(s.step().job.position.failures).toMatchObject([{ said: 'said.txt' }]);
+});

@@ -73,6 +73,12 @@ describe('a class', () => {
     expect(s.status().failures_to_climb).toBe(2);
   });
 
+  test('is chosen by a flag as well as by a tag', () => {
+    const s = story('', NAMED);
+    set(s, { ...CRITICAL, source: 'flag' });
+    expect(s.status().rung).toBe('R1');
+  });
+
   test("is no climb, so a cheaper author's failures still count", () => {
     const s = story('', NAMED);
     set(s, CRITICAL);

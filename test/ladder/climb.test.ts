@@ -112,6 +112,16 @@ describe('a stall', () => {
     expect(given(['docs', 'tests'], ['docs', 'types'], ['docs'])).toMatchObject({ rung: 'R1', gap: 'docs' });
   });
 
+  test('names each gap that was repeated', () => {
+    const s = story('stalled_rounds: 2');
+    for (const _ of times(2)) {
+      s.attempt();
+      s.incomplete('docs');
+      s.incomplete('tests');
+    }
+    expect(s.step().job.position.reason.why).toBe('2 reviews in a row named the same gap: docs; tests');
+  });
+
   test('counts afresh on the next rung, and not for an author below it', () => {
     const [s, low] = [story(), story()];
     expect(

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { briefing, reviewerBriefing } from '../../ladder/brief.ts';
+import { awaitsReview } from '../../ladder/position.ts';
 import { NAMED, on, PYTEST, SUITE, story, times } from '../support/story.ts';
 
 describe('a pass clears what it covers', () => {
@@ -170,4 +171,45 @@ describe('the briefing', () => {
     expect(asked).toMatch(/"verdict".*finding-a/s);
     expect([formatted.includes('"verdict"'), formatted.includes('finding-a')]).toEqual([false, true]);
   });
+});
+
+test("the order of a round's results changes neither its findings nor its briefing", () => {
+  const results = [(s) => s.block('B'), (s) => s.red('P', PYTEST), (s) => s.block('A'), (s) => s.red('T')];
+  const told = (order) => {
+    const s = story();
+    s.attempt();
+    for (const at of order) results[at](s);
+    return [s.open(), briefing(s.table, s.step().job, () => ({}))];
+  };
+  for (const [one, other] of [
+    ['0123', '3210'],
+    ['0123', '2301'],
+    ['02', '20'],
+  ])
+    expect(told(one)).toEqual(told(other));
+});
+
+test('a job tracks its latest 200 findings, and one has come back only among the last 30 that failed', () => {
+  const many = (name, count) => ({ findings: times(count).map((_, at) => ({ id: `${name}${at}` })), partial: true });
+  const s = on('R0', 'stale_after_claims: 9');
+  for (const name of 'abc') s.claimed('', many(name, 100));
+  expect(s.open()).toHaveLength(200);
+  expect([s.claimed('', many('a', 1)).class, s.status().rung]).toEqual(['FAIL', 'R0']);
+});
+
+test('a gap from below the rung adds nothing to a stall, and takes nothing from it', () => {
+  const s = on('R1', 'stalled_rounds: 2');
+  const low = () => [s.attempt({ rung: 'R0' }), s.incomplete('docs')];
+  s.red('A', { tree: 'checked' });
+  low();
+  s.stalls(['docs']);
+  low();
+  expect([s.status().rung, s.stalls(['docs'])[0].move.to]).toEqual(['R1', 'R2']);
+});
+
+test("only a review can clear a gap or a review's finding", () => {
+  const [tests, both, gap] = [story().fails(['A']), story().fails(['A']), story()];
+  both.block();
+  gap.stalls(['docs']);
+  expect([tests, both, gap].map((s) => awaitsReview(s.step().job.position))).toEqual([false, true, true]);
 });

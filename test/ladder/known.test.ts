@@ -147,6 +147,7 @@ describe('what is known of a test outlives the job', () => {
     ['it was red, and missing from a cut output', (s) => [s.red('A'), s.turn('B', { partial: true })], 'R0'],
     ['it was flaky', (s) => [s.green(), s.red('A')], 'R2'],
     ['it was flaky, red first', (s) => [s.red('A'), s.green()], 'R2'],
+    ['it was green before another check ran', (s) => [s.green(), s.green(PYTEST)], 'R2'],
     ['only another check ran', (s) => s.green(PYTEST), 'R1'],
     ['it was missing from a cut output', (s) => s.red('B', { partial: true }), 'R1'],
     ['it was green before a cut output', (s) => [s.green(), s.turn('B', { partial: true })], 'R2'],

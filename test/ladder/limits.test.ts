@@ -133,3 +133,9 @@ describe('review launches', () => {
     expect(decision).toMatchObject({ action: 'pass', reserve_usd: undefined });
   });
 });
+
+test('a cheap writer is still stopped by the climb limit, and a cheap reviewer by the dollars', () => {
+  const cheap = (s, more) => s.decide({ model: 'haiku' }, { tags: { below: 'a typo' }, ...more }).needs?.limits;
+  expect(cheap(having({ climbs: 4 }))).toEqual(['max_rung_climbs']);
+  expect(cheap(having({ usd: 100 }), { role: 'review' })).toEqual(['max_task_usd']);
+});

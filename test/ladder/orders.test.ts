@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { HERE, NAMED, NEEDS, on, PYTEST, story, times } from '../support/story.ts';
+import { HERE, NAMED, NEEDS, on, PYTEST, SUITE, story, times } from '../support/story.ts';
 
 const refused = (s) => s.check({ execution: 'NOT_STARTED', needs: { rung: 'R6', limits: [] } });
 
@@ -157,5 +157,26 @@ describe('a waiver', () => {
     const s = story('', NAMED);
     s.add({ kind: 'class', complexity: 'critical', work: 'task', source: 'tag', start: 'R1' });
     expect(s.fails(['A', 'A'], 'block').waive('finding-a').move).toMatchObject({ from: 'R2', to: 'R1' });
+  });
+});
+
+describe('a waiver finds the check of a test', () => {
+  test('that only the job still knows, or that only the repository does', () => {
+    const [tracked, known] = [on('R0').fails(['BA']), story()];
+    for (const runner of 'abcdefghijklm') tracked.green({ test: { ...SUITE, runner } });
+    known.red('A', { task: 'other', session: 'other' });
+    for (const s of [tracked, known]) {
+      s.waive('A');
+      expect(s.claimed('A').note).toBe('only waived tests failed');
+    }
+  });
+
+  test("and another task's job comes down to the lowest rung, not to this one's class", () => {
+    const s = on('R2');
+    const login = { task: 'login', named: true };
+    s.add({ kind: 'class', complexity: 'critical', work: 'task', source: 'tag', start: 'R1', ...login });
+    s.run('review');
+    s.waive('A', login);
+    expect(s.status()).toMatchObject({ rung: 'R0', review_launches: 0 });
   });
 });

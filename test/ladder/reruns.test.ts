@@ -156,3 +156,8 @@ test.each([
 ])('an earlier result of %j is told in one line', (check, expected) => {
   expect(resultLine(ask(given(check)).earlier, NOW + 5000)).toBe(`The result, 5 s ago, was ${expected}`);
 });
+
+test('a result says who ran it: the agent, or else the session', () => {
+  const by = (check) => ask(given({ session: 's', ...check })).earlier.by;
+  expect([by({ agent: 'w' }), by()]).toEqual(['w', 's']);
+});

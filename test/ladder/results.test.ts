@@ -19,6 +19,12 @@ describe('a red run that does not count says why', () => {
     ]);
   });
 
+  test('a criterion that is not a must still closes a finding by passing', () => {
+    const s = on('R0').fails(['A']);
+    s.claim();
+    expect([s.green({ criterion: 'should' }).class, s.open()]).toEqual(['PASS', []]);
+  });
+
   test("a usage error or a sandbox's refusal has no result, and leaves the claim to the next run", () => {
     const s = on('R0').fails(['A']);
     s.attempt();
@@ -135,6 +141,11 @@ describe('a verdict', () => {
     expect(s.block('D').move).toMatchObject({ rule: 'rounds', to: 'R1' });
   });
 
+  test('of ACCEPT opens none of the findings that it lists', () => {
+    const s = story();
+    expect([s.check({ result: 'ACCEPT', findings: [{ id: 'nit' }] }).class, s.open()]).toEqual(['PASS', []]);
+  });
+
   test('counts for nothing if it is missing, and a verdict line will do', () => {
     const s = story();
     for (const text of ['Looks odd in src/a.ts.', 'Verdict: Needs fixes\n\nThe handle in src/a.ts is never closed.'])
@@ -160,10 +171,10 @@ describe("a round's reviews are merged into one", () => {
 
   test('with each finding once, up to 100, however often a verdict is repeated', () => {
     const s = story();
-    s.block('A');
+    s.block('AD');
     for (const at of times(20).keys()) s.block('BC', { log: `${at}.txt` });
     s.block('AB');
-    expect(s.open().sort()).toEqual(['finding-a 1', 'finding-b 1', 'finding-c 1']);
+    expect(s.open().sort()).toEqual(['finding-a 1', 'finding-b 1', 'finding-c 1', 'finding-d 1']);
     s.check({ result: 'BLOCK', findings: times(100).map((_, at) => ({ id: `f${at}` })) });
     expect(s.open()).toHaveLength(100);
   });
@@ -202,4 +213,12 @@ describe('a result judges the author of its round', () => {
       undefined,
     ]);
   });
+});
+
+test('a red run whose receipt lists no findings is named after its check, and a criterion puts it to work', () => {
+  const s = story();
+  const red = (more) => s.check({ test: SUITE, result: 'red', ...more });
+  red();
+  s.claim();
+  expect([red().class, red({ criterion: 'must' }).class, s.open()]).toEqual(['NOT_COUNTED', 'FAIL', ['vitest 1']]);
 });

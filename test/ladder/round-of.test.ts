@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { HERE, NAMED, NO_TREE, on, PYTEST, story, times } from '../support/story.ts';
+import { HERE, NO_TREE, on, PYTEST, story, times } from '../support/story.ts';
 
 /** A test is open, and one attempt at it has failed. */
 const failing = (...terms) => on('R0', ...terms).fails(['A']);
@@ -102,29 +102,6 @@ test("while writers' changes overlap nothing counts, and the last to end makes o
   expect(s.stop('b')).toMatchObject({ claim: true, class: 'FAIL', move: { to: 'R1' } });
 });
 
-describe('a late result', () => {
-  test('of a reviewer joins the round that it read, and later rounds are judged again', () => {
-    const s = story();
-    s.attempt();
-    s.start('late', { role: 'review' });
-    s.fails(['A'], 'block');
-    expect(s.block('A', { agent: 'late', tree: 'tree-1-0' }).move).toMatchObject({ rule: 'repeat', to: 'R1' });
-  });
-
-  test('of a reviewer that began later is a new round, even on old code', () => {
-    const s = story().fails(['A', 'B'], 'block');
-    s.start('next', { role: 'review' });
-    s.accept({ agent: 'next', tree: 'tree-1-0' });
-    expect(s.open()).toEqual([]);
-  });
-
-  test('on the same code in another worktree of a named task joins its round', () => {
-    const s = story('', NAMED);
-    s.attempt();
-    expect([s.red('A', { worktree: '/copy' }).class, s.red().class]).toEqual(['FAIL', 'NOT_COUNTED']);
-  });
-});
-
 describe('a round belongs to the worktree where the command ran', () => {
   const LANE = { worktree: '/lane', edited: true };
   const inLane = (s) => s.where('main', { session: 's', worktree: '/lane' });
@@ -161,5 +138,39 @@ describe('a round belongs to the worktree where the command ran', () => {
     expect(s.red('A', { ...LANE, tree: 'committed', edited: false }).move.to).toBe('R3');
     idle();
     expect(s.turn('B').class).toBe('NOT_COUNTED');
+  });
+});
+
+describe('a live writer', () => {
+  test('has edited the code, whatever git says, and begins a round after a claim that nobody checked', () => {
+    const s = failing();
+    s.attempt({ rung: 'R3' });
+    s.start('next');
+    expect(s.turn('A', { edited: false })).toMatchObject({ class: 'FAIL', judged: 'R0' });
+  });
+
+  test('that tests another worktree, and leaves it as it was last checked, claims nothing', () => {
+    const s = story();
+    const lane = { worktree: '/lane', tree: 'one', edited: true };
+    s.red('A', lane);
+    s.start();
+    s.red('A', { ...lane, agent: 'w' });
+    expect(s.stop('w', { tree: { id: 'one', code: 'one' } }).claim).toBeUndefined();
+  });
+
+  test('that tests its own worktree still makes no claim for tests alone', () => {
+    const s = story();
+    s.start();
+    s.editTests();
+    s.red('A', { agent: 'w' });
+    expect(s.stop().claim).toBeUndefined();
+  });
+
+  test('is the author, and not an earlier one that left its own worktree unchanged', () => {
+    const s = on('R0');
+    s.start('away', { worktree: '/other' });
+    s.stop('away');
+    s.start();
+    expect(s.turn('A').class).toBe('NOT_COUNTED');
   });
 });

@@ -28,6 +28,12 @@ describe('a session has a job for each worktree that it works in', () => {
     expect([s.where('next'), s.where('main')]).toEqual(['R1, 0, 1', 'R0, 0, 0']);
   });
 
+  test('which a spawn in a named task does not take from it', () => {
+    const s = on('R1');
+    s.spawn({ task: 'login', named: true });
+    expect([rungOf(s, HERE), rungOf(s, HERE, 'login')]).toEqual(['R1', 'R0']);
+  });
+
   test("to which a client's throwaway worktree belongs", () => {
     const s = on('R0');
     for (const worktree of ['/one', '/two']) {
@@ -35,7 +41,7 @@ describe('a session has a job for each worktree that it works in', () => {
       s.turn('A', { worktree });
       s.stop(worktree, { rung: 'R0' });
     }
-    expect(rungOf(s, HERE)).toBe('R1');
+    expect([rungOf(s, HERE), rungOf(s, { ...HERE, worktree: '/lane' })]).toEqual(['R1', 'R0']);
   });
 });
 
@@ -71,6 +77,19 @@ describe('another session', () => {
     expect([rungOf(s, OTHER), rungOf(s, HERE)]).toEqual(['R0', 'R1']);
   });
 
+  test('leaves its old job for the one that it joins, even once that has ended', () => {
+    const s = on('R1');
+    s.spawn(OTHER);
+    s.prompt('Mend A', OTHER);
+    expect(s.state.repo.jobs.map(({ seats }) => seats.map(({ session }) => session))).toEqual([[], ['s', 'other']]);
+  });
+
+  test('that joins has been advised of nothing but the lowest rung', () => {
+    const s = on('R1');
+    s.prompt('Mend A', OTHER);
+    expect(s.decide({ model: 'sonnet' }, {}, s.step('main', OTHER)).rule).toBe('advised');
+  });
+
   test('keeps to its own job while that is open', () => {
     const s = on('R1');
     s.block('Z', OTHER);
@@ -100,6 +119,7 @@ describe("a person's terminal", () => {
     expect([rungOf(s, OTHER), rungOf(s, OTHER, 'next')]).toEqual(['R1', 'R0']);
     s.edit();
     s.green(TERMINAL);
+    expect(s.step('main', OTHER).job).not.toBe(s.step().job);
     s.fails(['B', 'B']);
     expect([rungOf(s, OTHER), rungOf(s, HERE)]).toEqual(['R0', 'R1']);
   });
@@ -109,6 +129,7 @@ describe("a person's terminal", () => {
     ['a check with no result', (s) => s.check(OTHER), 'R1'],
     ['an agent that starts and ends', (s) => [s.start('r', OTHER), s.stop('r', OTHER)], 'R1'],
     ['a bill', (s) => s.add({ kind: 'cost', role: 'read', models: [], ...OTHER }), 'R1'],
+    ['a revoked grant', (s) => s.add({ kind: 'revoke', ...OTHER }), 'R1'],
     ['a link', (s) => s.add({ kind: 'link', spawn: 'a', agent: 'b', ...OTHER }), 'R1'],
     ['a launch by Rungs', (s) => s.spawn({ ...OTHER, door: 'launch' }), 'R1'],
     ['a review that starts', (s) => s.run('r', OTHER), 'R0'],
@@ -131,6 +152,16 @@ describe('a job ends', () => {
       expect([s.where(), s.where('main', HERE)]).toEqual(['R0, 0, 0', 'R0, 0, 0']);
     }
     expect(both.map((s) => s.status().spend_usd)).toEqual([0, 2]);
+  });
+
+  test("and a branch's spend with it, counted from its latest receipt", () => {
+    const s = story();
+    s.launch({ verdict: 'ACCEPT', cost_usd: 2 });
+    for (const hours of [8, 8]) {
+      s.wait(hours);
+      s.told();
+    }
+    expect(s.status().spend_usd).toBe(2);
   });
 
   test('but not while its named task waits for a person', () => {

@@ -70,6 +70,7 @@ describe('a guarded review', () => {
   test("is the only check that costs: tests and a sub-agent's verdict do not", () => {
     const s = story('', NAMED);
     s.run('tests', { test: SUITE });
+    expect(s.status().review_launches).toBe(0);
     s.green({ run: 'tests' });
     s.block();
     expect(s.status()).toMatchObject({ review_launches: 0, unknown_costs: 0 });

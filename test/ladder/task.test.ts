@@ -93,3 +93,11 @@ describe("a spawn takes its own worktree's job if that is open, else that of the
     expect([`${task} ${worktree}`, ofCheck(s)]).toEqual([expected, 'main']);
   });
 });
+
+test("a spawn goes to its own session's latest worktree, of all that are open", () => {
+  const s = story();
+  s.block('A', { task: 'far', worktree: '/far', session: 'other' });
+  for (const task of ['old', 'lane']) s.block('A', { task, worktree: `/${task}` });
+  s.spawn({ task: 'old', worktree: '/old' });
+  expect([find(s, { isSpawn: true }).task, find(s, { isSpawn: true, session: 'other' }).task]).toEqual(['lane', 'far']);
+});

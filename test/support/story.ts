@@ -9,6 +9,7 @@ import { apply } from '../../ladder/replay.ts';
 import { stepAt } from '../../ladder/seats.ts';
 import { agentOf, emptyState } from '../../ladder/state.ts';
 import { statusOf } from '../../report/status.ts';
+import { rungName } from '../../table/models.ts';
 import { shippedTable } from './table.ts';
 
 export const SUITE = { runner: 'vitest', folder: '.', selection: [], filters: [] };
@@ -21,8 +22,11 @@ const WORKTREE = '/project';
 /** The session and worktree that every event has, unless it says otherwise. */
 export const HERE = { session: 's', worktree: WORKTREE };
 
+const tables = new Map();
+
 export function story(layer = '', defaults = {}) {
-  const table = shippedTable(layer);
+  const table = tables.get(layer) ?? shippedTable(layer);
+  tables.set(layer, table);
   const state = emptyState();
   const receipts = [];
   let [now, serial, code, tests] = [Date.UTC(2027, 0, 1), 0, 0, 0];
@@ -76,7 +80,14 @@ export function story(layer = '', defaults = {}) {
         ...more,
       }),
     stop: (agent = 'w', more) =>
-      it.add({ kind: 'stop', agent, outcome: 'done', tree: tree(), rung: it.status().rung, ...more }),
+      it.add({
+        kind: 'stop',
+        agent,
+        outcome: 'done',
+        tree: tree(),
+        rung: rungName(table, it.step().job.position.rung),
+        ...more,
+      }),
     /** A writer starts, changes the code and ends. */
     attempt(more) {
       it.start();

@@ -81,6 +81,11 @@ test.each([
   expect(story(`prices: ${prices}`).decide({}, spawn).action).toBe(action);
 });
 
+test('nothing is lowered to a model whose price is unknown', () => {
+  const s = story('rungs: { R0: { codex: mine } }');
+  expect(s.decide({}, under('claude-opus-5-6', { client: 'codex', parentModel: undefined })).action).toBe('pass');
+});
+
 describe('what Rungs has advised, it accepts', () => {
   const asks = (s, model, more, whose = HERE) => verdict(s.decide(choice(model), more, s.step('main', whose)));
 
@@ -101,6 +106,11 @@ describe('what Rungs has advised, it accepts', () => {
     ]);
     s.told();
     expect(asks(s, 'opus/medium')).toBe('rewrite above-rung R0');
+  });
+
+  test('and says so', () => {
+    const s = on('R1');
+    expect(s.decide({ model: 'sonnet' }, {}, s.step('main', HERE)).why).toBe('sonnet is what Rungs last advised.');
   });
 
   test('of reviewers too', () => {

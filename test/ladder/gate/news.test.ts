@@ -18,6 +18,12 @@ describe('a session hears of a move', () => {
     expect([news(s), news(back)]).toEqual([undefined, undefined]);
   });
 
+  test('that is a climb, by whichever rule', () => {
+    const [rounds, stall] = [on('R0').fails([...'ABAB']), story()];
+    stall.stalls();
+    for (const s of [rounds, stall]) expect(news(s).toAgent).toContain('climbed from R0 to R1');
+  });
+
   test('for itself alone, unless the terminal has told everyone', () => {
     const s = story('', NAMED);
     s.spawn({ session: 'other' });

@@ -176,6 +176,11 @@ describe('what is asked of the person', () => {
     expect(spawn(s, 'fable/medium').action).toBe('ask');
   });
 
+  test('is nothing for a type that the table keeps', () => {
+    const s = story('keep: [mason]');
+    expect(spawn(s, 'opus', { type: 'mason' }).why).toBe('The table keeps mason on its own model.');
+  });
+
   test('includes a rung that the table guards, however the spawn comes to it', () => {
     const s = story('rungs: { R0: { needs_grant: true } }');
     expect([spawn(s), spawn(s, 'sonnet'), spawn(s, '', fork('opus'))].map((it) => it.needs.rung)).toEqual([
