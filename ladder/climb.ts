@@ -6,10 +6,10 @@ import { showFindings } from './findings.ts';
 import { isFromReview, type Position, type Reason, type Tracked } from './position.ts';
 import type { Round } from './round.ts';
 
-/** `now` already counts the round, whose failure is on `failing`. `stalled` says that it named a gap. */
-export function climb(now: Position, round: Round, failing: Tracked[], stalled: unknown, table: Table): Position {
+/** `now` already counts the round, whose failure is on `failing`. */
+export function climb(now: Position, round: Round, failing: Tracked[], table: Table): Position {
   const repeated = failing.filter(({ streak }) => streak >= round.attempts);
-  const reason = reasonToClimb(now, round, failing, repeated, table) ?? (stalled ? stallOf(now, table) : undefined);
+  const reason = reasonToClimb(now, round, failing, repeated, table) ?? stallOf(now, table);
   if (!reason) return now;
 
   const { rung, offered } = destination(now.rung, round, table);

@@ -68,9 +68,8 @@ export function judge(before: Position, given: Round, table: Table): Judgement {
       -table.briefing.failures,
     ),
   };
-  const stalled = gaps && !outranked;
   return {
-    position: hasOpen(counted) ? climb(counted, round, failing, stalled, table) : end(before, counted, round, table),
+    position: hasOpen(counted) ? climb(counted, round, failing, table) : end(before, counted, round, table),
     rung: before.rung,
     tests: outcomeOf(tests, outranked),
     reviews: outcomeOf(reviews, outranked),
