@@ -15,7 +15,7 @@ import type { Context } from '../ledger/context.ts';
 import { rehearsal } from '../ledger/rehearsal.ts';
 import { describe } from '../report/describe.ts';
 import { type Entry, entries } from '../report/entries.ts';
-import { highestFreeRung, locate, modelOn, showChoice } from '../table/models.ts';
+import { highestFreeRung, locate, modelFor, showChoice } from '../table/models.ts';
 import { CLIENTS, type ClientName, type Mode } from '../table/names.ts';
 import { here } from './here.ts';
 import { print } from './output.ts';
@@ -81,7 +81,7 @@ async function aSpawn(
   const { table, place } = context;
   const asked = { model, effort };
   const client = options.client ?? CLIENTS.find((name) => locate(table, name, 'write', asked, 0)) ?? CLIENTS[0];
-  const parent = modelOn(table, client, 'write', highestFreeRung(table, table.rungs.length, true));
+  const parent = modelFor(table, client, 'write', highestFreeRung(table, table.rungs.length, true));
   const { name, tags } = splitName(type ?? '');
   const event = {
     kind: 'spawn',

@@ -6,7 +6,7 @@ import { approveCommand, spendLine } from '../ladder/gate/messages.ts';
 import type { Step } from '../ladder/state.ts';
 import { stepOf, whichTask } from '../ledger/context.ts';
 import { type Status, shortLine, statusOf } from '../report/status.ts';
-import { modelOn, showChoice } from '../table/models.ts';
+import { modelFor, showChoice } from '../table/models.ts';
 import { CLIENTS } from '../table/names.ts';
 import { look } from './here.ts';
 import { print, printJson } from './output.ts';
@@ -58,7 +58,7 @@ function glance(step: Step, now: Status, rungs: string): string[][] {
     const label = `${review_only ? `(${name})` : name}${needs_grant ? '*' : ''}`;
     return name === now.rung ? paint('here', `[${label}]`) : paint('faint', label);
   });
-  const models = CLIENTS.map((client) => showChoice(modelOn(table, client, 'write', job.position.rung))).join(' or ');
+  const models = CLIENTS.map((client) => showChoice(modelFor(table, client, 'write', job.position.rung))).join(' or ');
   const findings = now.open_findings.map(
     (it) => paint('bad', showFinding(it)) + paint('', it.summary ? `: ${it.summary}` : ''),
   );

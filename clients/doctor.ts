@@ -49,4 +49,6 @@ export const isRungsPlugin = (id: string): boolean => id.startsWith('rungs@');
 
 /** Every model and effort that the table can send a client's spawn to. */
 export const choicesIn = (table: Table, client: ClientName): (Choice & { rung: Table['rungs'][number] })[] =>
-  table.rungs.flatMap((rung, at) => ROLES.map((role) => ({ rung, ...modelOn(table, client, role, at) })));
+  table.rungs
+    .flatMap((rung, at) => ROLES.map((role) => ({ rung, ...modelOn(table, client, role, at) })))
+    .filter(({ model }) => model);

@@ -42,7 +42,7 @@ export function weighTests(before: Tracked[], round: Round, unprovenCount: boole
     const anew = Boolean(prior?.how && test.how && prior.how !== test.how && isNameless(prior) === isNameless(test));
     const redBefore = prior !== undefined && !(anew && isNameless(test));
     // Work that adds passing tests is being built, not repeated: it counts for Rounds, and only on a test it is meant for.
-    const built = prior !== undefined && passesMore(test, prior);
+    const built = !progress && prior !== undefined && passesMore(test, prior);
     const fails =
       counts &&
       !progress &&

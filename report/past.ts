@@ -7,7 +7,7 @@ import { roleOf } from '../ladder/gate/roles.ts';
 import type { Charge } from '../ladder/receipt.ts';
 import { addUp, totalUsd } from '../ladder/spend.ts';
 import { charges } from '../ledger/prices.ts';
-import { compare, familyOf, locate, lowestRung, modelOn, rungName } from '../table/models.ts';
+import { compare, familyOf, locate, lowestRung, modelFor, rungName } from '../table/models.ts';
 import type { ClientName } from '../table/names.ts';
 import type { Table } from '../table/schema.ts';
 
@@ -53,7 +53,7 @@ export async function readPast(table: Table, env: Env, since: number, progress: 
       const start = Math.min(lowestRung(table) + Number(role === 'review'), table.rungs.length - 1);
       const spot = locate(table, client.name, role, { model, effort: agent?.effort }, start);
       if (!spot || compare(spot, start) <= 0) continue;
-      const cheaper = pricedName(table, client.name, modelOn(table, client.name, role, start).model ?? '');
+      const cheaper = pricedName(table, client.name, modelFor(table, client.name, role, start).model ?? '');
       const [repriced] = await charges(
         table,
         own.map(({ tokens }) => ({ model: cheaper, tokens })),

@@ -18,7 +18,7 @@ import {
 } from '../ladder/classify.ts';
 import { tagsIn } from '../ladder/gate/tags.ts';
 import { isOpen } from '../ladder/job.ts';
-import { modelOn, rungIndex, rungName, showChoice } from '../table/models.ts';
+import { modelFor, rungIndex, rungName, showChoice } from '../table/models.ts';
 import type { ClientName } from '../table/names.ts';
 import type { Issue } from './github.ts';
 import { clientsFor, type Launcher, stepNow } from './launcher.ts';
@@ -94,7 +94,7 @@ export async function describePlan(launcher: Launcher, plan: Plan) {
     task: task.key,
     class: showClass(plan.class),
     [reads ? 'reader' : 'writer']:
-      `${plan.client}, from ${rungName(table, index)} (${showChoice(modelOn(table, plan.client, reads ? 'read' : 'write', index))})`,
+      `${plan.client}, from ${rungName(table, index)} (${showChoice(modelFor(table, plan.client, reads ? 'read' : 'write', index))})`,
     climbs: reads ? 'never' : `after ${plural(plan.attempts, 'failure')} on one finding`,
     checks: plan.criteria.map(({ id, verify }) => `${id}: ${verify ?? 'no command'}`).join('; ') || 'none',
     review: plan.allowed.includes('review')

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { isMap } from '../base/json.ts';
 import { plainKey } from './lenient.ts';
-import { familyOf, modelOn, rungIndex } from './models.ts';
+import { familyOf, modelOn, rungIndex, rungWith } from './models.ts';
 import { CLIENTS, ROLES } from './names.ts';
 import { type Table, tableSchema } from './schema.ts';
 import { readYaml, type Source } from './yaml.ts';
@@ -47,6 +47,10 @@ const coherentTable = z.pipe(
 
 function* faults(table: Table): Generator<[path: string[], message: string]> {
   if (table.rungs.every((rung) => rung.review_only)) yield [['rungs'], 'needs at least one rung that writes'];
+  for (const client of CLIENTS) {
+    if (table.rungs.some((rung) => !rung.review_only) && ROLES.some((role) => rungWith(table, client, role, 0) < 0))
+      yield [['rungs'], `needs at least one rung that writes with a model for ${client}`];
+  }
   for (const [name, { start }] of Object.entries(table.classes)) {
     if (start && table.rungs[rungIndex(table, start)]?.review_only !== false) {
       yield [['classes', name, 'start'], `is ${start}, which is not a rung that writes. Name one, or set it to null`];
@@ -58,11 +62,12 @@ function* faults(table: Table): Generator<[path: string[], message: string]> {
       yield [['roles', role, 'rungs', name], `is not a rung. Use ${table.rungs.map((rung) => rung.name).join(', ')}`];
     }
     for (const [index, { name }] of table.rungs.entries()) {
+      if (CLIENTS.every((client) => !modelOn(table, client, role, index).model))
+        yield [['rungs', name], `has no model. Name one for ${CLIENTS.join(' or ')}`];
       for (const client of CLIENTS) {
         const { model, effort } = modelOn(table, client, role, index);
         const { families, aliases_only } = table.models[client];
-        if (!model) yield [['rungs', name, client], 'is missing. Name a model'];
-        else if (aliases_only && !(familyOf(table, client, model) in families)) {
+        if (model && aliases_only && !(familyOf(table, client, model) in families)) {
           yield [['rungs', name, client], `is "${model}", in no known family. Use ${Object.keys(families).join(', ')}`];
         }
         if (!effort || !table.efforts.includes(effort)) {

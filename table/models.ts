@@ -59,6 +59,19 @@ export function modelOn(table: Table, client: ClientName, role: Role, index: num
   };
 }
 
+/** A rung that leaves the client out is skipped: the next one up that has it serves, or else the last. */
+export function rungWith(table: Table, client: ClientName, role: Role, index: number): number {
+  const usable = table.rungs.map(
+    ({ review_only }, at) => Boolean(modelOn(table, client, role, at).model) && (!review_only || role !== 'write'),
+  );
+  const above = usable.indexOf(true, index);
+  return above < 0 ? usable.lastIndexOf(true) : above;
+}
+
+/** The model that serves a rung, which may be a higher one's. */
+export const modelFor = (table: Table, client: ClientName, role: Role, index: number): Choice =>
+  modelOn(table, client, role, rungWith(table, client, role, index));
+
 /** A model in no family is a family of its own. */
 export function familyOf(table: Table, client: ClientName, model: string): string {
   const found = Object.entries(table.models[client].families).find(([, source]) => matches(source, model));

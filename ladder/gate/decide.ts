@@ -1,6 +1,15 @@
 // The spawn gate: one decision for every way of starting a model.
 
-import { compare, differs, knowsProvider, locate, lowestRung, rungName, showChoice } from '../../table/models.ts';
+import {
+  compare,
+  differs,
+  knowsProvider,
+  locate,
+  lowestRung,
+  rungName,
+  rungWith,
+  showChoice,
+} from '../../table/models.ts';
 import { needsOf } from '../limits.ts';
 import type { Step } from '../state.ts';
 import { aimOf } from './aim.ts';
@@ -17,7 +26,8 @@ export function decide(step: Step, spawn: Spawn): Decided {
     return { action: 'pass', rule: 'foreign-provider', why, trace: [why] };
   }
 
-  const aim = aimOf(step, spawn);
+  const aimed = aimOf(step, spawn);
+  const aim = { ...aimed, rung: rungWith(table, client, role, aimed.rung) };
   const { rule, why, denied, rung, runs, grant } = place(step, spawn, aim);
   const held = `The spawn's role is ${role}, whose rung is ${aim.exact ? '' : 'at most '}${rungName(table, aim.rung)}.`;
   const trace = [standingLine(step), held, why];

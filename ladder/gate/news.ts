@@ -1,5 +1,14 @@
 // What a session is told of its job: once at its start, and then of each move.
-import { highestFreeRung, lowestRung, modelOn, reviewerRung, rungName, showChoice } from '../../table/models.ts';
+import {
+  highestFreeRung,
+  lowestRung,
+  modelFor,
+  modelOn,
+  reviewerRung,
+  rungName,
+  rungWith,
+  showChoice,
+} from '../../table/models.ts';
 import type { ClientName, Role } from '../../table/names.ts';
 import { isGranted, rungFor } from '../limits.ts';
 import { isClimb, type Move, UNDONE } from '../position.ts';
@@ -33,10 +42,10 @@ export function newsOf(step: Step, client: ClientName, voice: Voice) {
     ? moveLine(task.key, up === isClimb(move.rule) || move.rule === 'reset' ? move : { ...move, ...UNDONE })
     : `On task ${task.key}, ${reason.why}.`;
   const stuck = up && reason.main;
-  const writer = modelOn(table, client, 'write', rungFor(step, 'write'));
+  const writer = modelFor(table, client, 'write', rungFor(step, 'write'));
   const offer =
     offers &&
-    `The next rung, ${rungName(table, offered)} (${showChoice(modelOn(table, client, 'write', offered))}), needs your approval: run \`${approveCommand(voice.rungs, task.key)}\` in a terminal.`;
+    `The next rung, ${rungName(table, offered)} (${showChoice(modelFor(table, client, 'write', offered))}), needs your approval: run \`${approveCommand(voice.rungs, task.key)}\` in a terminal.`;
   const advice = stuck
     ? `Stop trying to fix this yourself. Hand the failure to a fresh sub-agent with ${voice.choice(writer)}, and Rungs will brief it on the failures so far.`
     : up && isClimb(move.rule) && 'The fault may also lie in how the work was split or described.';
@@ -66,7 +75,8 @@ function rungsLine(step: Step, client: ClientName, voice: Voice): string {
   const { table, task, job } = step;
   const climbed = job.position.liftedAt > 0;
   const raised = climbed || job.position.rung > lowestRung(table);
-  const on = (role: Role, rung = rungFor(step, role)) => {
+  const on = (role: Role, wanted = rungFor(step, role)) => {
+    const rung = rungWith(table, client, role, wanted);
     const waits = table.rungs[rung]?.needs_grant && !isGranted(step, rungName(table, rung));
     return `${voice.choice(modelOn(table, client, role, rung))}${waits ? " (which needs the person's approval)" : ''}`;
   };

@@ -18,6 +18,7 @@ describe('a test command', () => {
     ['exits 0', { exit: 0 }, undefined, 'COMPLETED NONE green'],
     ['exits 1', { exit: 1 }, undefined, 'COMPLETED CODE_FINDINGS red'],
     ['has no exit status', {}, undefined, 'COMPLETED UNKNOWN_RESULT'],
+    ['has lost the end of its output', { exit: 1, endLost: true }, undefined, 'COMPLETED UNKNOWN_RESULT'],
     ['exits 0 behind a pipe', { exit: 0, trust: PIPED }, undefined, 'COMPLETED UNKNOWN_RESULT'],
     ['exits 1 behind a pipe', { exit: 1, trust: PIPED }, undefined, 'COMPLETED UNKNOWN_RESULT'],
     ['exits 1 in a wrapper that can fail', { exit: 1, trust: { zero: true } }, undefined, 'COMPLETED UNKNOWN_RESULT'],

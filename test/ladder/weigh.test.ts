@@ -157,3 +157,52 @@ describe('a test that fails in another way', () => {
     expect([named.open(), nameless.open()]).toEqual([['A 0'], ['vitest 0']]);
   });
 });
+
+describe('a test that stays red while more pass beside it', () => {
+  test.each([
+    ['more pass', counts(1, 2), {}, 'R0, 2, 0'],
+    ['as many pass', counts(1, 1), {}, 'R1, 0, 1'],
+    ['more fail too', counts(2, 2), {}, 'R1, 0, 1'],
+    ['they are those of a wider run', counts(1, 2), file('a.ts'), 'R1, 0, 1'],
+    ['nothing is counted', {}, {}, 'R1, 0, 1'],
+  ])('is no repeat, but a failed round: %s', (_, second, first, expected) => {
+    const s = on('R0');
+    s.claimed('A', { ...counts(1, 1), ...first });
+    s.claimed('A', second);
+    const { rung, failed_rounds, climbs } = s.status();
+    expect(`${rung}, ${failed_rounds}, ${climbs}`).toBe(expected);
+  });
+
+  test('is no failure at all if nobody is at work on it', () => {
+    const s = story();
+    s.claimed('A', counts(1, 1));
+    expect(s.claimed('A', counts(1, 2)).class).toBe('NOT_COUNTED');
+  });
+});
+
+describe('a re-review', () => {
+  const block = (s, ...findings) => {
+    s.attempt();
+    return s.review({ verdict: 'BLOCK', findings: findings.map(([file, summary]) => ({ file, summary })) });
+  };
+
+  test.each([
+    ['a.ts', 'NOT ADDRESSED: nothing there has moved', 'R1'],
+    ['a.ts', 'PARTIALLY FIXED: half of it has moved', 'R1'],
+    ['a.ts', 'the header is not addressed properly', 'R0'],
+    ['b.ts', 'NOT ADDRESSED: nothing there has moved', 'R0'],
+  ])('that says of %s %j leaves the job on %s', (file, summary, rung) => {
+    const s = story();
+    block(s, ['a.ts', 'totals ignore tax']);
+    block(s, [file, summary]);
+    expect(s.status().rung).toBe(rung);
+  });
+
+  test('means the nearest earlier finding, and dropping the other is progress', () => {
+    const s = story('failures_per_rung: 3');
+    block(s, ['a.ts', 'totals ignore tax']);
+    block(s, ['a.ts', 'dates drift by one day'], ['a.ts', 'totals ignore tax']);
+    expect(block(s, ['a.ts', 'NOT ADDRESSED: there is still no tax on any line']).class).toBe('PROGRESS');
+    expect(s.status().open_findings.map(({ failures }) => failures)).toEqual([2]);
+  });
+});

@@ -60,6 +60,11 @@ test.each([
   ['mode: warn\nMode: enforce', 'layer.yaml:2: not valid YAML: Map keys must be unique'],
   ['limits:\n\tmax_depth: 1', 'layer.yaml:2: not valid YAML: Tabs'],
   ['keep: ["*-auditor"]', 'layer.yaml:1: keep.1 must be a whole name, with no *'],
+  ['rungs:\n  R1: { claude: null, codex: null }', 'layer.yaml:2: rungs.R1 has no model. Name one for claude or codex'],
+  [
+    `rungs:\n${['R0', 'R1', 'R2', 'R3', 'R5'].map((name) => `  ${name}: { codex: null }\n`).join('')}`,
+    'rungs needs at least one rung that writes with a model for codex',
+  ],
   ['- mode', 'layer.yaml:1: the file must be a map of keys'],
   ['m\0o\0d\0e\0', 'Save it as UTF-8'],
 ])('%j is refused with file, line and cause', (text, message) => expect(() => shippedTable(text)).toThrow(message));

@@ -125,3 +125,23 @@ describe('what Rungs has advised, it accepts', () => {
     expect(asks(on('R1', '', NAMED), 'sonnet/medium', {}, { session: 'other' })).toBe('deny below-rung R1');
   });
 });
+
+describe('a rung that leaves a client out', () => {
+  const without = (...names) => `rungs:\n${names.map((name) => `  ${name}: { claude: null }\n`).join('')}`;
+
+  test.each([
+    ['R1', ['R1'], {}, 'rewrite no-model R2'],
+    ['R1', ['R2'], {}, 'rewrite no-model R1'],
+    ['R0', ['R0'], {}, 'rewrite no-model R1'],
+    ['R0', ['R1'], reviewer, 'rewrite no-model R2'],
+    ['R3', ['R3'], {}, 'ask needs-grant R5'],
+    ['R3', ['R3', 'R5'], {}, 'rewrite no-model R2'],
+  ])('is skipped for it: on %s without %j, %j gets %s', (rung, names, more, expected) => {
+    expect(verdict(on(rung, without(...names)).decide({}, under('opus/max', more)))).toBe(expected);
+  });
+
+  test('still serves the other', () => {
+    const codex = under('gpt-6.2-sol/high', { client: 'codex', parentModel: 'gpt-6.2-sol' });
+    expect(on('R1', without('R1')).decide({}, codex).runs).toEqual(choice('gpt-6.2-sol/medium'));
+  });
+});
