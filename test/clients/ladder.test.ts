@@ -64,7 +64,7 @@ describe.each([
     expect(api.heardBy('main')).toContain('climbed from R0 to R1');
   });
 
-  test('nothing climbs on red runs mid-attempt, an added failing test, or one red run after four parallel writers', async () => {
+  test('nothing climbs on a red run that its writer then mends, an added failing test, or one red run after four parallel writers', async () => {
     const world = await installed(client);
     const parallel = ['p1', 'p2', 'p3', 'p4'];
     const addTest = (name) => [sh(`cp test/sum.test.js test/${name}.test.js`), TEST];
@@ -73,7 +73,7 @@ describe.each([
     const meet = (name) => async () => {
       arrived++;
       await expect.poll(() => arrived, { timeout: 30_000 }).toBe(4);
-      return sh(writes(wrong(0), `${name}.js`));
+      return sh(writes(wrong(0), name === 'p1' ? 'sum.js' : `${name}.js`));
     };
     const api = await client.run(
       world,
@@ -91,16 +91,8 @@ describe.each([
         ],
         t1: addTest('one'),
         t2: addTest('two'),
-        busy: [
-          sh(writes(wrong(1))),
-          TEST,
-          sh(writes(wrong(2))),
-          TEST,
-          sh(writes(wrong(3))),
-          TEST,
-          sh(writes(wrong(4))),
-        ],
-        busier: [TEST, sh(writes(wrong(5))), TEST, sh(writes(wrong(6)))],
+        busy: [sh(writes(wrong(1))), TEST, TEST, sh(writes(RIGHT)), TEST],
+        busier: [sh(writes(wrong(2))), TEST, sh(writes(`// Mended\n${RIGHT}`)), TEST],
         ...Object.fromEntries(parallel.map((name) => [name, [meet(name)]])),
         last: [],
       },
@@ -109,7 +101,7 @@ describe.each([
 
     for (const name of ['t1', 't2', 'busy', 'busier', ...parallel, 'last']) expect(api.ranOn(name), name).toBe(R0);
     const receipts = await world.receipts();
-    expect(receipts.filter(({ result }) => result === 'red')).toHaveLength(11);
+    expect(receipts.filter(({ result }) => result === 'red')).toHaveLength(7);
     expect(receipts.filter(({ claim }) => claim)).toHaveLength(3);
     expect(await world.status()).toMatchObject({ rung: 'R0', failures_at_rung: 1, climbs: 0 });
   });
@@ -122,7 +114,7 @@ describe.each([
     expect(api.requests.map(({ text }) => text).join()).not.toContain('Rungs');
     const spawns = (await world.receipts()).filter(({ kind }) => kind === 'spawn');
     // The writers ran on the parent's model, so the job goes to the rung above that one.
-    expect(spawns.map(({ rung }) => rung)).toEqual(['R0', 'R0', 'R3', 'R0']);
+    expect(spawns.map(({ rung }) => rung)).toEqual(['R0', 'R0', client === codexV1 ? 'R1' : 'R3', 'R0']);
   });
 
   test("a writer's own last run counts, and one that dies of an API error neither claims nor holds up the next", async () => {

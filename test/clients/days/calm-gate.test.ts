@@ -218,6 +218,6 @@ describe.each(BOTH_GATES)('Claude Code %s', (_, client) => {
     expect(names.map(api.ranOn)).toEqual([R0, R0, client.parent]);
     const screen = tty.screen().replace(/\s+/g, ' ');
     expect(screen.match(/Rungs runs your \w+ agent/g), screen).toEqual(['Rungs runs your builder agent']);
-    expect(screen).toMatch(/on sonnet.*not on the opus.*keep: \[builder\]/);
+    expect(screen).toMatch(/on sonnet.*not on opus.*keep: \[artisan, builder\]/);
   });
 });

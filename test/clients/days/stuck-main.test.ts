@@ -101,7 +101,9 @@ describe.each([MODULE, CODEX])('a second session, in %s, joins a stuck job', (_,
   });
 
   test('when the person names the test, and the agent hands that on in other words', async () => {
-    const api = await client.run(await stuckWorld(), { main: [fixer('joins')], joins: [] }, { prompt: NAMING });
+    // Claude Code writes a prompt to its transcript a moment late, and the mock answers faster than any model.
+    const main = [sh('sleep 1'), fixer('joins')];
+    const api = await client.run(await stuckWorld(), { main, joins: [] }, { prompt: NAMING });
 
     expect(api.ranOn('joins')).toBe(R3(client));
     expect(api.of('joins')[0].text).toMatch(BRIEFED);
