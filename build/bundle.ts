@@ -94,7 +94,7 @@ const results = await Promise.all([
   build({
     ...common,
     format: 'esm',
-    minify: false,
+    minify: true,
     outExtension: {},
     entryPoints: { module: 'clients/claude/module.ts' },
   }),

@@ -16,20 +16,24 @@ const REFERS_BACK = /^(?=.{0,80}$).*\b(it|they|them|that|those)\b/i;
 
 /** A test must be among `known` to be recognised by its name. A test file is recognised before its first red run. */
 export function mentionsIn(prompt: string, known: Finding[], table: Table): string[] {
-  const { requests, asides, dismissals } = table.at_work;
-  const [aside, dismissal] = [new RegExp(asides, 'i'), new RegExp(dismissals, 'i')];
   const all = prompt.slice(0, MAX_CHARS).split(/\n|(?<=[.!?])\s/);
+  const named = (sentences: string[]) => [...testsIn(sentences, known, table), ...anyTestIn(sentences, table)];
+  // Most prompts name no test, and each pattern that is compiled costs a hook time.
+  if (named(all).length === 0) return [];
+
+  const [aside, dismissal] = [new RegExp(table.at_work.asides, 'i'), new RegExp(table.at_work.dismissals, 'i')];
   const isDismissed = (sentence: string, at: number) =>
     dismissal.test(sentence) || [dismissal, REFERS_BACK].every((it) => it.test(all[at + 1] ?? ''));
-  const meant = all.filter((sentence, at) => !aside.test(sentence) && !isDismissed(sentence, at));
-  // "Fix test/sum.js" asks for one file.
-  const prose = meant.map((sentence) => plain(sentence.replace(/(?<!\S)[^\s/]*\/\S*/g, 'path')));
-  const asksForAny = requests.map((it) => new RegExp(it)).some((request) => prose.some((line) => request.test(line)));
   return [
-    ...testsIn(meant, known, table),
+    ...named(all.filter((sentence, at) => !aside.test(sentence) && !isDismissed(sentence, at))),
     ...testsIn(all.filter(isDismissed), known, table).map((name) => NOT + name),
-    ...(asksForAny ? [ANY_TEST] : []),
   ];
+}
+
+function anyTestIn(sentences: string[], { at_work }: Table): string[] {
+  // "Fix test/sum.js" asks for one file.
+  const prose = sentences.map((sentence) => plain(sentence.replace(/(?<!\S)[^\s/]*\/\S*/g, 'path'))).join('\n');
+  return at_work.requests.some((request) => new RegExp(request, 'm').test(prose)) ? [ANY_TEST] : [];
 }
 
 function testsIn(sentences: string[], known: Finding[], { test_files }: Table): string[] {

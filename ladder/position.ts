@@ -80,6 +80,11 @@ export const startAt = (rung: number): Position => ({
   findings: [],
   failedTypes: [],
   failures: [],
+  // With every key there from the start, copies keep one shape and a long replay stays fast.
+  stall: undefined,
+  reviewsFrom: undefined,
+  reason: undefined,
+  offered: undefined,
 });
 
 export const openFindings = ({ findings }: Position): Tracked[] => findings.filter(({ open }) => open);

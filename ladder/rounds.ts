@@ -1,6 +1,7 @@
 // Keeps a job's last rounds, and judges them again whenever one of them changes.
 import { keepLatest } from '../base/lists.ts';
 import { rungName } from '../table/models.ts';
+import type { Table } from '../table/schema.ts';
 import { type Judgement, judge } from './judge.ts';
 import { isClimb, type Move, type Position, UNDONE } from './position.ts';
 import type { Round } from './round.ts';
@@ -28,30 +29,35 @@ export function beginRound(step: Step, facts: Pick<Round, 'worktree' | 'tree' | 
     results: [],
   };
   job.rounds.push(round);
-  for (const oldest of job.rounds.splice(0, job.rounds.length - MAX_ROUNDS))
-    job.before = judge(job.before, oldest, table).position;
+  job.before = after(job.before, job.rounds.splice(0, job.rounds.length - MAX_ROUNDS), table);
   if (facts.tree) job.trees = keepLatest(job.trees, facts.tree, MAX_TREES, (tree) => tree === facts.tree);
   if (facts.made === 'turn') job.author = facts.author;
   return round;
 }
 
-/** How a round stands, after those before it. */
-export function judgementOf({ job, table }: Step, round: Round): Judgement {
-  const earlier = job.rounds.slice(0, job.rounds.indexOf(round));
-  return judge(
-    earlier.reduce((position, it) => judge(position, it, table).position, job.before),
-    round,
-    table,
-  );
+/** A round's judgement holds until it, or the position before it, changes. A long replay would spend most of its time here. */
+const judged = new WeakMap<Round, { before: Position; judgement: Judgement }>();
+
+function judgeOnce(before: Position, round: Round, table: Table): Judgement {
+  const known = judged.get(round);
+  if (known?.before === before) return known.judgement;
+  const judgement = judge(before, round, table);
+  judged.set(round, { before, judgement });
+  return judgement;
 }
+
+const after = (start: Position, rounds: Round[], table: Table) =>
+  rounds.reduce((before, round) => judgeOnce(before, round, table).position, start);
+
+/** How a round stands, after those before it. */
+export const judgementOf = ({ job, table }: Step, round: Round): Judgement =>
+  judgeOnce(after(job.before, job.rounds.slice(0, job.rounds.indexOf(round)), table), round, table);
 
 /** Brings the job's position up to date after a change to `round`. */
 export function rejudge(step: Step, round: Round): Judgement & { move?: Move } {
-  const { job, table } = step;
+  judged.delete(round);
   const judgement = judgementOf(step, round);
-  const later = job.rounds.slice(job.rounds.indexOf(round) + 1);
-  const position = later.reduce((before, it) => judge(before, it, table).position, judgement.position);
-  return { ...judgement, move: moveTo(step, position, round.seq) };
+  return { ...judgement, move: moveTo(step, after(step.job.before, step.job.rounds, step.table), round.seq) };
 }
 
 /** Only a climb made by the round at `since`, or by a later one, is news. An older one is being restored. */

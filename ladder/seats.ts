@@ -30,17 +30,21 @@ export function stepAt(state: State, table: Table, now: number, whose: Whose & S
   const named = task.named || whose.named === true;
   const { session } = whose;
   const worktree = named ? undefined : homeOf(state.repo, whose.worktree);
-  const latest = jobsOf({ state, table, task, now }).at(-1);
-  const found = named || !session ? latest : sessionsJob(activeJobs(state.repo, table, now), { ...whose, worktree });
+  const found =
+    named || !session
+      ? jobsOf({ state, table, task, now }).at(-1)
+      : sessionsJob(activeJobs(state.repo, table, now), whose, worktree);
   const job = found ?? newJob(task.key, task.start, now);
 
   // A session that joins another's job has been told nothing of it.
-  const advised = adviceOf(table, named || job.terminal ? job : newJob(task.key, task.start, now));
-  const seat = session ? (job.seats.find(isSeatOf(session, worktree)) ?? { session, worktree, advised }) : undefined;
+  const advised = () => adviceOf(table, named || job.terminal ? job : newJob(task.key, task.start, now));
+  const seat = session
+    ? (job.seats.find(isSeatOf(session, worktree)) ?? { session, worktree, advised: advised() })
+    : undefined;
   return { state, table, now, task, job, seat };
 }
 
-function sessionsJob(jobs: Job[], { task, session = '', worktree, mentions = [], findings }: Whose & Seeking) {
+function sessionsJob(jobs: Job[], { task, session = '', mentions = [], findings }: Whose & Seeking, worktree?: string) {
   const own = jobs.findLast(({ seats }) => seats.some(isSeatOf(session, worktree)));
   if (own && isOpen(own)) return own;
   const isSought = (job: Job) =>

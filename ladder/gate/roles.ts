@@ -98,7 +98,8 @@ function requested(words: Words, titles: string[], sentences: string[]): (Role |
   const named = labels.map((label) => byNoun(words, label)).find(Boolean);
   const persona = clauses.map((it) => opening(words.before_nouns, it) && byNoun(words, it)).find(Boolean) || undefined;
   const looks = opening(words.first_steps, fromVerb(words, plain(start))) || sentences.some((it) => /\S\?$/.test(it));
-  const forbidden = words.no_changes.map((source) => new RegExp(`^(${source}) $`, 'i'));
+  // A pattern that runs only once is not compiled to machine code, which a hook has no time for.
+  const forbidden = words.no_changes.some((source) => new RegExp(`^(${source}) $`, 'im').test(clauses.join('\n')));
 
   const signs: (Role | undefined)[] = [
     titled,
@@ -110,8 +111,7 @@ function requested(words: Words, titles: string[], sentences: string[]): (Role |
     persona,
     looks ? 'read' : undefined,
   ];
-  if (clauses.some((clause) => forbidden.some((pattern) => pattern.test(clause))))
-    return [titled, ...signs.filter((role) => role !== 'write'), 'read'];
+  if (forbidden) return [titled, ...signs.filter((role) => role !== 'write'), 'read'];
 
   const halves = [...titles, start].flatMap((it) => clausesOf(it, /\b(?:and|then)\b|[&+]/i).slice(1));
   // "Audit log" is a review, until its prompt begins "Implement".

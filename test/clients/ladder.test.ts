@@ -101,7 +101,7 @@ describe.each([
 
     for (const name of ['t1', 't2', 'busy', 'busier', ...parallel, 'last']) expect(api.ranOn(name), name).toBe(R0);
     const receipts = await world.receipts();
-    expect(receipts.filter(({ result }) => result === 'red')).toHaveLength(7);
+    expect(receipts.filter(({ result }) => result === 'red')).toHaveLength(9);
     expect(receipts.filter(({ claim }) => claim)).toHaveLength(3);
     expect(await world.status()).toMatchObject({ rung: 'R0', failures_at_rung: 1, climbs: 0 });
   });
