@@ -45,10 +45,11 @@ ${passing('new')}`),
   });
 
   test('and the parent looks again for the summary: progress, until they stop falling', async () => {
-    const left = [...falling, ...times(2, falling.at(-1))];
+    // Progress takes no failure back, so the first round and the one that stands still make two.
+    const left = [...falling, falling.at(-1)];
     const { api, writers, seen } = await day(left, [TEST, sh('npm test 2>&1 | tail -12')]);
 
-    expect(writers.map(api.ranOn)).toEqual([...times(5, R0), R1]);
+    expect(writers.map(api.ranOn)).toEqual([...times(4, R0), R1]);
     const counted = seen.filter(({ counts }) => counts);
     expect(counted.map(({ counts }) => counts.failed)).toEqual(left);
     expect(counted.slice(1, 3).map((it) => it.class)).toEqual(times(2, 'PROGRESS'));
