@@ -8,6 +8,7 @@ import type { Job } from '../ladder/job.ts';
 import type { Context } from '../ledger/context.ts';
 import { uniqueId } from '../ledger/lines.ts';
 import { openLog } from '../ledger/logs.ts';
+import { environmentFor, maskerOf } from '../ledger/secrets.ts';
 import { runProcess } from './process/run.ts';
 
 const abstain = z.strictObject({ abstain: z.string() });
@@ -54,22 +55,11 @@ export async function askText(context: Context, goal: string, field: string): Pr
 const refusal = (fault: string) =>
   new Refusal(`escalate_cmd ${fault}. Nothing was taken from it. Mend the command, or name the class yourself.`);
 
-async function ask<T>(
-  { table, env, place, ledger }: Context,
-  request: object,
-  schema: z.ZodMiniType<T>,
-  shape: string,
-): Promise<T> {
-  const { max_kib, timeout_seconds, secret_names, secret_values } = table.escalate;
-  const isSecret = ([name]: [string, unknown]) => new RegExp(secret_names, 'i').test(name);
-  const secrets = Object.entries(env)
-    .filter(isSecret)
-    .flatMap(([, value = '']) => (value.length >= 6 ? value : []));
-  function redact(_: string, value: unknown) {
-    if (typeof value !== 'string') return value;
-    const known = secrets.reduce((text, secret) => text.replaceAll(secret, '[secret]'), value);
-    return secret_values.reduce((text, source) => text.replace(new RegExp(source, 'gi'), '[secret]'), known);
-  }
+async function ask<T>(context: Context, request: object, schema: z.ZodMiniType<T>, shape: string): Promise<T> {
+  const { table, place, ledger } = context;
+  const { max_kib, timeout_seconds } = table.escalate;
+  const mask = maskerOf(context);
+  const redact = (_: string, value: unknown) => (typeof value === 'string' ? mask(value) : value);
 
   const log = openLog(ledger.logFolder(), uniqueId(), table);
   const tooLong = new AbortController();
@@ -83,7 +73,7 @@ async function ask<T>(
       timeoutMs: timeout_seconds * 1000,
       signal: tooLong.signal,
     },
-    env: Object.fromEntries(Object.entries(env).filter((entry) => !isSecret(entry))),
+    env: environmentFor(context),
     input: `${JSON.stringify({ v: 1, ...request }, redact)}\n`,
     onStdout(chunk) {
       if (!tooLong.signal.aborted) output = Buffer.concat([output, chunk]);

@@ -1,39 +1,13 @@
 // The shape of tiers.yaml. Loaded only when a table has changed; everything else imports only its type.
-import picomatch from 'picomatch/posix';
+
 import * as z from 'zod/mini';
+import { escalateSettings } from './escalate-schema.ts';
+import { globs } from './globs.ts';
+import { guardSettings } from './guard-schema.ts';
 import { amount, choice, count, flag, list, named, names, pattern, section, text, word } from './lenient.ts';
 import { MODES, perClient } from './names.ts';
 import { shellSettings } from './shell-schema.ts';
-
-/** Globs become the source of one regular expression, so that no hook loads a glob library. */
-const sourceOf = (all: string[]) => all.map((glob) => picomatch.makeRe(glob, { dot: true }).source).join('|') || '(?!)';
-
-const globs = () =>
-  z.pipe(
-    list(text()),
-    z.transform((all) => sourceOf(all.map(widen))),
-  );
-
-/** Git-ignored folders can be huge, so `folders` matches only those that a glob names: `.env*` names none. */
-const inputGlobs = () =>
-  z.pipe(
-    list(text()),
-    z.transform((all) => ({ files: sourceOf(all.map(widen)), folders: sourceOf(all.flatMap(foldersOf)) })),
-  );
-
-function foldersOf(glob: string): string[] {
-  if (glob.includes('*') && !glob.includes('/')) return [];
-  const { parts = [] } = picomatch.scan(glob.replace(/^\.?\//, ''), { parts: true });
-  const above = parts.slice(1).map((_, at) => parts.slice(0, at + 1).join('/'));
-  return [widen(glob), ...above.filter((folder) => folder && folder !== '**')];
-}
-
-/** As in .gitignore: a bare name matches at any depth, and a folder matches what is in it. */
-function widen(glob: string): string {
-  const path = glob.replace(/\/$/, '');
-  const anchored = path.includes('/') ? path.replace(/^\.?\//, '') : `**/${path}`;
-  return anchored.endsWith('**') ? anchored : `${anchored}{,/**}`;
-}
+import { checks, solveSettings } from './solve-schema.ts';
 
 const pick = { ...perClient(() => z.optional(word())), effort: z.optional(word()) };
 const role = () => section({ match: list(pattern()), ...pick, rungs: named(section(pick)) });
@@ -68,7 +42,6 @@ const models = () =>
 
 const phrases = list(word());
 const signs = section({ agents: phrases, verbs: phrases, nouns: phrases });
-const checks = list(choice(['criteria', 'suite', 'review']));
 const about = section({ about: text() });
 const profile = section({ about: text(), start: z.optional(text()), attempts: z.optional(count(1)), checks });
 
@@ -141,39 +114,13 @@ export const tableSchema = section({
     asides: phrases,
     formats: list(pattern()),
   }),
-  escalate_cmd: list(text()),
-  escalate: section({
-    timeout_seconds: amount(0.1),
-    max_kib: amount(1),
-    max_text: count(1),
-    secret_names: pattern(),
-    secret_values: list(pattern()),
-  }),
-  solve: section({
-    checks,
-    max_rounds: count(1),
-    timeout_minutes: amount(0.01),
-    diff_chars: count(1),
-    issue_chars: count(1),
-    suites: named(text()),
-    copy: globs(),
-    launchers: phrases,
-  }),
+  ...escalateSettings,
+  ...solveSettings,
   prices: named(price),
   test_files: globs(),
   note_files: globs(),
   at_work: section({ requests: list(pattern()), asides: pattern(), dismissals: pattern() }),
-  guard: section({
-    identical_hours: amount(),
-    repeats: count(),
-    full: list(text()),
-    require: list(text()),
-    volatile: list(text()),
-    ignore: globs(),
-    litter: globs(),
-    inputs: inputGlobs(),
-  }),
-  logs: section({ max_mb: amount(0.01), max_total_mb: amount(1), max_days: amount() }),
+  ...guardSettings,
   ...shellSettings,
 });
 
