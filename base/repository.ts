@@ -3,6 +3,7 @@ import { realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { ifPresent, readText } from './files.ts';
 import { hash } from './hash.ts';
+import { type Env, userHome } from './home.ts';
 
 export interface Place {
   /** Names the repository's ledger. Its worktrees share it. */
@@ -14,7 +15,8 @@ export interface Place {
   cwd: string;
 }
 
-export function placeOf(folder: string): Place {
+/** A repository of dotfiles does not hold the projects below it. The home folder itself keeps that one's ledger. */
+export function placeOf(folder: string, env: Env = process.env): Place {
   const cwd = existing(resolve(folder));
   for (let top = cwd; ; top = dirname(top)) {
     const gitDir = gitDirOf(top);
@@ -24,7 +26,17 @@ export function placeOf(folder: string): Place {
       const repo = keyOf(basename(common) === '.git' ? dirname(common) : common);
       return { repo, worktree: top, branch: branchOf(head, top) || rebasing(gitDir) || top, cwd };
     }
-    if (top === dirname(top)) return { repo: keyOf(cwd), worktree: cwd, branch: cwd, cwd };
+    if (top === dirname(top) || isHome(top, env) || isHome(dirname(top), env))
+      return { repo: keyOf(cwd), worktree: cwd, branch: cwd, cwd };
+  }
+}
+
+export function isHome(folder: string, env: Env): boolean {
+  try {
+    return folder === realpathSync.native(userHome(env));
+  } catch {
+    // A service's account may have no home, or one that it cannot enter.
+    return false;
   }
 }
 
@@ -59,5 +71,7 @@ function branchOf(head: string, cwd: string): string | undefined {
     cwd,
     encoding: 'utf8',
     stdio: ['ignore', 'pipe', 'ignore'],
+    timeout: 2000,
+    killSignal: 'SIGKILL',
   }).stdout?.trim();
 }

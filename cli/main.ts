@@ -127,6 +127,7 @@ onTask('guard', 'run a command unless that is pointless, and record its result')
 
 onTask('verify <file>', 'run a YAML list of acceptance criteria through the guard')
   .option('--timeout <time>', 'for each command', parse.duration)
+  .option('--reuse', 'take the result of an identical run in place of running again')
   .option('--json', 'as JSON')
   .action(async (file, options) => (await import('./verify.ts')).verifyCommand(file, options));
 

@@ -6,17 +6,18 @@ import { columns, note, print, printJson } from './output.ts';
 
 export async function verifyCommand(
   file: string,
-  options: { json?: boolean; task?: string; timeout?: number },
+  options: { json?: boolean; task?: string; timeout?: number; reuse?: boolean },
 ): Promise<void> {
   const criteria = loadCriteria(file);
-  const { results, runs, failed } = await verify(await here(), criteria, {
+  const { results, runs, failed, unrun } = await verify(await here(), criteria, {
     task: options.task,
     timeoutMs: options.timeout,
+    reuse: options.reuse,
   });
-  if (options.json) printJson({ failed, criteria: results }, 2);
+  if (options.json) printJson({ failed, unrun, criteria: results }, 2);
   else print(criteriaTable(results));
   for (const { final, effect } of runs) if (effect.move) note(moveLine(final.task, effect.move));
-  process.exitCode = runs.find(({ final }) => final.reason === 'SIGNAL')?.final.exit ?? Number(failed);
+  process.exitCode = runs.find(({ final }) => final.reason === 'SIGNAL')?.final.exit ?? (failed ? 1 : unrun ? 3 : 0);
 }
 
 export function criteriaTable(results: Verified[]): string {

@@ -4,6 +4,7 @@ import { rmSync } from 'node:fs';
 import { constants } from 'node:os';
 import { basename, relative, resolve } from 'pathe';
 import { hash } from '../base/hash.ts';
+import type { Env } from '../base/home.ts';
 import { literally } from '../base/patterns.ts';
 import { some } from '../base/text.ts';
 import { testOutcome } from '../checks/outcome.ts';
@@ -27,6 +28,8 @@ export interface Request
     Pick<Launch, 'show' | 'timeoutMs'>,
     Pick<Facts, 'label' | 'full' | 'criterion'> {
   argv: string[];
+  /** For the command alone, in place of the context's. */
+  env?: Env;
   review?: boolean;
   junit?: string;
   reviewer?: Reviewer;
@@ -71,7 +74,8 @@ export async function guard(context: Context, request: Request): Promise<Guarded
     },
     ...{
       tree: tree?.id,
-      identity: tree && identityOf(context, argv, tree, [review, junit, reviewer?.subject]),
+      identity:
+        tree && identityOf({ ...context, env: request.env ?? env }, argv, tree, [review, junit, reviewer?.subject]),
       log: log.path,
     },
     full: request.full || full || undefined,
@@ -93,7 +97,7 @@ export async function guard(context: Context, request: Request): Promise<Guarded
     const ending = await runProcess({
       argv,
       cwd: place.cwd,
-      env: withSandboxRepair(env),
+      env: withSandboxRepair(request.env ?? env),
       log,
       show,
       timeoutMs,

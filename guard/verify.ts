@@ -5,6 +5,7 @@ import { codeOf, readText } from '../base/files.ts';
 import { recognise } from '../checks/recognise.ts';
 import { commandOf } from '../checks/shell/commands.ts';
 import { plainWords } from '../checks/shell/plain.ts';
+import { markerIn } from '../clients/index.ts';
 import { ONLY_WAIVED } from '../ladder/effect.ts';
 import { showFindings } from '../ladder/findings.ts';
 import type { Context } from '../ledger/context.ts';
@@ -30,11 +31,14 @@ export function loadCriteria(file: string): Criterion[] {
   );
 }
 
-/** `runs` has one entry for each distinct command. An interruption ends them all. */
+/**
+ * `runs` has one entry for each distinct command. An interruption ends them all.
+ * `unrun` says that a must has a command which did not run, or gave no result.
+ */
 export async function verify(
   context: Context,
   criteria: Criterion[],
-  terms: Pick<Request, 'task' | 'ref' | 'timeoutMs'>,
+  { reuse, ...terms }: Pick<Request, 'task' | 'ref' | 'timeoutMs' | 'env'> & { reuse?: boolean },
 ) {
   const plans = criteria.map((criterion) => ({ criterion, argv: argvOf(context, criterion.verify) }));
   const runs = new Map<string, Guarded>();
@@ -48,7 +52,8 @@ export async function verify(
         argv,
         label: criterion.id,
         criterion: must ? 'must' : 'should',
-        reuse: 'any',
+        // A criterion may depend on what no tree shows, such as a service.
+        reuse: reuse ? 'any' : 'none',
         reason: 'an acceptance criterion',
         show: false,
       } as const;
@@ -58,25 +63,31 @@ export async function verify(
     const unrun = { status: 'UNVERIFIED', reason: Array.isArray(argv) ? 'interrupted' : argv } as const;
     results.push({ ...criterion, ...(run ? judge(run) : unrun) });
   }
+  const musts = results.filter(({ priority }) => priority === 'must');
   return {
     results,
     runs: [...runs.values()],
-    failed: results.some(({ status, priority }) => status === 'FAILED' && priority === 'must'),
+    failed: musts.some(({ status }) => status === 'FAILED'),
+    unrun: musts.some(({ status, verify, reason }) => status === 'UNVERIFIED' && verify && reason !== ONLY_WAIVED),
   };
 }
 
-/** The command's words, or why it may not run. */
+/** The command's words, or why it may not run. An agent that may run `rungs verify` may not thereby run anything. */
 export function argvOf(context: Context, line: Criterion['verify']): string[] | string {
   if (!line) return 'it has no verify command';
   const argv = plainWords(line);
   if (!argv) return 'verify must be one plain command: no pipe, list, redirect, variable, substitution or bare glob';
   const [only, ...more] = commandOf(argv, context.table);
+  if (only?.wrappers.includes('rungs guard'))
+    return 'verify runs it through the guard already, so leave out `rungs guard`';
+  const marker = markerIn(context.env);
+  if (!marker) return argv;
   // A wrapper may stand in front, but not one that hands a line to a shell.
   const direct = only && more.length === 0 && argv.slice(-only.argv.length).every((word, at) => word === only.argv[at]);
   const [check] = direct ? recognise(context, [only]) : [];
-  return check && !only?.wrappers.includes('rungs guard')
+  return check
     ? argv
-    : "the table's checks do not know this as a test command that can run here";
+    : `from a coding client (${marker} is set) only the table's checks run, so ask the person to run this in a terminal of their own`;
 }
 
 const CAUSES: Record<string, string> = {

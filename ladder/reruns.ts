@@ -21,8 +21,8 @@ export interface Candidate {
   reserve_usd?: number;
   repeat?: string;
   reason?: string;
-  /** Which earlier results will do in place of a run. */
-  reuse?: 'green' | 'any';
+  /** Which earlier results will do in place of a run. With `none` it runs whatever has run before. */
+  reuse?: 'green' | 'any' | 'none';
 }
 
 export type Admission =
@@ -38,7 +38,7 @@ export function admit(step: Step, candidate: Candidate): Admission {
   const run = identity && step.state.repo.runs.find((it) => it.identity === identity);
   if (run) return { kind: 'running', run };
 
-  const earlier = identicalResult(step, candidate);
+  const earlier = reuse === 'none' ? undefined : identicalResult(step, candidate);
   if (earlier) {
     const mayRepeat = earlier.repeats < step.table.guard.repeats;
     if (reuse === 'any' || (reuse && isPass(earlier))) return { kind: 'reuse', earlier };

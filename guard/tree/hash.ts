@@ -6,6 +6,9 @@ import { codeOf, ifPresent } from '../../base/files.ts';
 const createHash = (algorithm: string) => process.getBuiltinModule('node:crypto').createHash(algorithm);
 const buffer = Buffer.allocUnsafe(1 << 18);
 
+/** A larger file is not read, unless git has done so: its size and times stand for it. */
+export const LARGE_BYTES = 16 << 20;
+
 export const digest = (entries: string): string =>
   createHash('sha1').update(entries, 'latin1').digest('hex').slice(0, 16);
 
@@ -17,10 +20,14 @@ export function modeOf(stats: Stats): string {
   return stats.mode & 0o100 ? '100755' : '100644';
 }
 
+/** No edit leaves a file's change time as it was. */
+export const stampOf = ({ size, mtimeMs, ctimeMs }: Stats): string => `unread-${size}-${mtimeMs}-${ctimeMs}`;
+
 export function hashFile(path: PathLike, stats: Stats, algorithm: string): string {
   if (stats.isSymbolicLink()) return hashBlob(readlinkSync(path, 'buffer'), algorithm);
   // Reading a FIFO or a device might never end.
   if (!stats.isFile()) return 'special';
+  if (stats.size > LARGE_BYTES) return stampOf(stats);
   return hashContent(path, stats, algorithm, `blob ${stats.size}\0`);
 }
 
@@ -39,8 +46,7 @@ function hashContent(path: PathLike, stats: Stats, algorithm: string, header: st
   try {
     fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   } catch (error) {
-    // No edit leaves a file's change time as it was.
-    if (codeOf(error) === 'EACCES' || codeOf(error) === 'ENOENT') return `unread-${stats.size}-${stats.ctimeMs}`;
+    if (codeOf(error) === 'EACCES' || codeOf(error) === 'ENOENT') return stampOf(stats);
     throw error;
   }
   try {

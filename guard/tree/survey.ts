@@ -51,7 +51,7 @@ interface Listed {
 /** Ignored files are listed only with `isSearched`, which picks the ignored folders that the caller looks into anyway. */
 export async function surveyWorktree(top: string, env: Env, isSearched?: (name: string) => boolean): Promise<Survey> {
   const gitDir = gitDirOf(top);
-  if (!gitDir) throw new GitFailure(`${top} is not the top of a worktree`);
+  if (!gitDir) throw new GitFailure(top, 'its .git is no repository.');
   const git = gitIn(top, env);
   const indexFile = join(gitDir, 'index');
   const small = (statOf(indexFile)?.size ?? 0) <= SMALL_INDEX_BYTES && (await surveySmall(git, top, isSearched));
@@ -77,7 +77,7 @@ export async function surveyWorktree(top: string, env: Env, isSearched?: (name: 
     last = { version, known };
     return survey;
   }
-  throw new GitFailure(`the index of ${top} keeps changing`);
+  throw new GitFailure(top, 'its index keeps changing.', 'Let the git command that is at work there finish.');
 }
 
 function versionOf(file: string): string {
