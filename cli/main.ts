@@ -136,6 +136,9 @@ const launching = (usage: string, description: string, client: string) =>
     .addOption(choosing(new Option('--client <name>', client), CLIENTS))
     .option('--timeout <time>', 'for each launch and each check (default: 30m)', parse.duration);
 
+const reviewerOption = () =>
+  choosing(new Option('--reviewer <name>', 'the reviewer (default: the --client, or else not the writer)'), CLIENTS);
+
 launching(
   'review',
   "have the task's change reviewed, one rung above its author",
@@ -151,13 +154,16 @@ launching(
   'rescue [goal]',
   "send one fresh, briefed writer on the task's rung, then run the failing checks",
   "the writer (default: not the last one's)",
-).action(async (goal, options) => (await import('./rescue.ts')).rescueCommand(goal, options));
+)
+  .addOption(reviewerOption())
+  .action(async (goal, options) => (await import('./rescue.ts')).rescueCommand(goal, options));
 
 launching(
   'solve [goal]',
   'write, verify, review and climb, until it passes or needs a person',
   'the writer (default: the first one installed)',
 )
+  .addOption(reviewerOption())
   .option('--criteria <file>', "acceptance criteria, as for verify (default: the project's tests)")
   .option('--class <name>', 'trivial, simple, standard or critical; inquiry, task or debug (default: a guess)')
   .addOption(
@@ -166,7 +172,11 @@ launching(
       'none',
     ]),
   )
-  .option('--issue <ref>', 'take the goal from a GitHub issue, through gh')
+  .option(
+    '--issue <ref>',
+    'take the goal from a GitHub issue, through gh; repeat it for a backlog',
+    (ref, refs: string[] = []) => [...refs, ref],
+  )
   .option('--deliver', 'open a pull request, through gh')
   .option('-y, --yes', 'deliver without asking')
   .option('--dry-run', 'show the plan, and launch nothing')

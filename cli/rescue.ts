@@ -1,7 +1,9 @@
 import { Refusal } from '../base/errors.ts';
+import { quote } from '../base/shell-words.ts';
 import { guard } from '../guard/guard.ts';
 import { moveLine } from '../ladder/gate/news.ts';
 import { awaitsReview } from '../ladder/position.ts';
+import { environmentFor } from '../ledger/secrets.ts';
 import { clientsFor, openLauncher, stepNow } from '../solve/launcher.ts';
 import { writerPrompt } from '../solve/prompts.ts';
 import { failingTests } from '../solve/rescue.ts';
@@ -15,9 +17,9 @@ import { EXIT_CODES } from './solve.ts';
 
 export async function rescueCommand(
   goal: string | undefined,
-  options: { client?: ClientName; task?: string; timeout?: number },
+  options: { client?: ClientName; reviewer?: ClientName; task?: string; timeout?: number },
 ): Promise<void> {
-  const launcher = await openLauncher(await here(), options, note, true);
+  const launcher = await openLauncher(await here({ strict: true }), options, note, true);
   const step = await stepNow(launcher);
   const { task, job } = step;
   const tests = failingTests(launcher, step);
@@ -29,6 +31,7 @@ export async function rescueCommand(
   }
 
   const reports = tests.flatMap(({ name, report }) => (report ? `What ${name} reported (verified):\n${report}` : []));
+  const commands = tests.flatMap(({ run }) => (run?.cwd === launcher.place.cwd ? run.argv.map(quote).join(' ') : []));
   const prompt = writerPrompt(
     launcher.table,
     job,
@@ -36,7 +39,9 @@ export async function rescueCommand(
     'debug',
     [],
   );
-  const written = await write(launcher, clientsFor(launcher, options.client, job.author?.client)[0], prompt);
+  const [client] = clientsFor(launcher, options.client, job.author?.client);
+  const [reviewer] = options.reviewer ? clientsFor(launcher, options.reviewer) : [options.client];
+  const written = await write(launcher, client, prompt, commands);
   if ('effect' in written && written.effect.move) note(moveLine(task.key, written.effect.move));
   if (written.halt || !('said' in written) || written.failed) {
     note(written.why ?? `The writer ended in an error: ${'said' in written && written.said}`);
@@ -58,7 +63,8 @@ export async function rescueCommand(
       (await guard(there, {
         argv: run.argv,
         ref: launcher.ref,
-        reuse: 'green',
+        env: { ...environmentFor(launcher, 'check'), ...run.env },
+        reuse: 'none',
         reason: 'a rescue',
         timeoutMs: launcher.timeoutMs,
       }));
@@ -66,7 +72,7 @@ export async function rescueCommand(
     codes.push(guarded?.final.result ? Math.min(1, exitCodeOf(guarded)) : EXIT_CODES.broken);
     if (guarded?.final.reason === 'SIGNAL') throw new Refusal('Interrupted.');
   }
-  if (reviewed && !codes.includes(1)) codes.push(await reviewChange(launcher, { goal }));
+  if (reviewed && !codes.includes(1)) codes.push(await reviewChange(launcher, { goal, client: reviewer }));
   if (codes.length === 0) note('No check was failing, so none was run.');
   process.exitCode = codes.includes(1) ? 1 : Math.max(0, ...codes);
 }

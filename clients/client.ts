@@ -144,6 +144,8 @@ export interface Headless {
     model: string;
     effort: string;
     writes: boolean;
+    /** The shell lines that a writer may run, exactly. */
+    commands?: string[];
     schema?: { value: object; file: string };
     budget?: number;
   }): string[];

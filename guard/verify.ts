@@ -63,14 +63,16 @@ export async function verify(
     const unrun = { status: 'UNVERIFIED', reason: Array.isArray(argv) ? 'interrupted' : argv } as const;
     results.push({ ...criterion, ...(run ? judge(run) : unrun) });
   }
-  const musts = results.filter(({ priority }) => priority === 'must');
   return {
     results,
     runs: [...runs.values()],
-    failed: musts.some(({ status }) => status === 'FAILED'),
-    unrun: musts.some(({ status, verify, reason }) => status === 'UNVERIFIED' && verify && reason !== ONLY_WAIVED),
+    failed: results.some(({ status, priority }) => status === 'FAILED' && priority === 'must'),
+    unrun: results.some(isUnrun),
   };
 }
+
+export const isUnrun = ({ status, priority, verify, reason }: Verified): boolean =>
+  status === 'UNVERIFIED' && priority === 'must' && Boolean(verify) && reason !== ONLY_WAIVED;
 
 /** The command's words, or why it may not run. An agent that may run `rungs verify` may not thereby run anything. */
 export function argvOf(context: Context, line: Criterion['verify']): string[] | string {

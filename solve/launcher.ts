@@ -1,5 +1,6 @@
 // What review, rescue and solve share: the task, the clients at hand, and the decision to launch one.
 
+import { resolve } from 'node:path';
 import { Refusal } from '../base/errors.ts';
 import type { Env } from '../base/home.ts';
 import type { Headless } from '../clients/client.ts';
@@ -12,6 +13,7 @@ import { approveCommand, grantFacts } from '../ladder/gate/messages.ts';
 import type { Whose } from '../ladder/seats.ts';
 import { type Context, stepOf, whichTask } from '../ledger/context.ts';
 import { uniqueId } from '../ledger/lines.ts';
+import { environmentFor } from '../ledger/secrets.ts';
 import { CLIENTS, type ClientName, type Role } from '../table/names.ts';
 
 export interface Launcher extends Context {
@@ -20,6 +22,8 @@ export interface Launcher extends Context {
   class?: Class;
   /** For each client that is launched and each check. */
   timeoutMs: number;
+  /** Set off by Ctrl-C, TERM or HUP. */
+  signal: AbortSignal;
   /** Progress, for whoever is watching. */
   say(line: string): void;
 }
@@ -32,7 +36,7 @@ export interface Halt {
 
 export async function openLauncher(
   context: Context,
-  options: { task?: string; timeout?: number },
+  options: { task?: string; timeout?: number; signal?: AbortSignal },
   say: Launcher['say'],
   isCheck = false,
 ): Promise<Launcher> {
@@ -45,6 +49,7 @@ export async function openLauncher(
     ...context,
     ref: { task, named },
     say,
+    signal: options.signal ?? new AbortController().signal,
     timeoutMs: options.timeout ?? context.table.solve.timeout_minutes * 60_000,
   };
 }
@@ -119,7 +124,8 @@ export async function admitLaunch(
     if (action === 'deny') return { halt: 'person', why: `${why} Try again when one has ended.` };
     // The variable tells the installed hooks that this run is accounted for.
     const env = {
-      ...launcher.env,
+      ...environmentFor(launcher, client),
+      RUNGS_TIERS: launcher.env.RUNGS_TIERS && resolve(launcher.env.RUNGS_TIERS),
       ...Object.fromEntries(headless.unset.map((name) => [name, undefined])),
       RUNGS_LAUNCH: id,
     };

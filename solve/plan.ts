@@ -4,6 +4,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../base/errors.ts';
 import { plural } from '../base/text.ts';
+import { recognise } from '../checks/recognise.ts';
+import { commandsIn } from '../checks/shell/commands.ts';
 import type { Criterion } from '../guard/criteria.ts';
 import { chooseClass } from '../guard/escalate.ts';
 import { argvOf, loadCriteria } from '../guard/verify.ts';
@@ -12,6 +14,7 @@ import {
   type Class,
   classify,
   DEFAULT_CLASS,
+  isChosen,
   namedClass,
   profileOf,
   showClass,
@@ -20,7 +23,7 @@ import { tagsIn } from '../ladder/gate/tags.ts';
 import { isOpen } from '../ladder/job.ts';
 import { modelFor, rungIndex, rungName, showChoice } from '../table/models.ts';
 import type { ClientName } from '../table/names.ts';
-import type { Issue } from './github.ts';
+import type { Issue } from './github/issue.ts';
 import { clientsFor, type Launcher, stepNow } from './launcher.ts';
 
 export interface Plan extends ReturnType<typeof profileOf> {
@@ -28,12 +31,19 @@ export interface Plan extends ReturnType<typeof profileOf> {
   goal: string;
   class: Class;
   client: ClientName;
+  /** Absent if any client may review. */
+  reviewer?: ClientName;
   criteria: Criterion[];
+  /** The id of the project's own test command, if it stands among the criteria unasked. */
+  standIn?: string;
+  /** What a writer may run. */
+  commands: string[];
 }
 
 export interface Wishes {
   class?: string;
   client?: ClientName;
+  reviewer?: ClientName;
   criteria?: string;
   dryRun?: boolean;
 }
@@ -47,13 +57,26 @@ export async function makePlan(
   const given = wishes.criteria ? loadCriteria(wishes.criteria) : [];
   const [client] = clientsFor(launcher, wishes.client);
   const found = await classOf(launcher, goal, issue, wishes);
-  const profile = profileOf(launcher.table, found);
+  const bought = profileOf(launcher.table, found);
+  // Only a person may do without the review.
+  const reviewed = isChosen(found) ? [] : bought.allowed.filter((check) => check === 'review');
+  const profile = { ...bought, checks: [...new Set([...bought.checks, ...reviewed])] };
+  const [reviewer] = wishes.reviewer ? clientsFor(launcher, wishes.reviewer) : [wishes.client];
 
   // With no criteria, the project's own tests stand in for them.
   const suite = suiteOf(launcher).filter(({ verify }) => !given.some((it) => it.verify?.trim() === verify));
   const withSuite = profile.checks.includes('suite') || (given.length === 0 && profile.checks.includes('criteria'));
   const criteria = [...(profile.checks.includes('criteria') ? given : []), ...(withSuite ? suite : [])];
-  return { ...profile, goal: [goal, issue?.report].filter(Boolean).join('\n\n'), class: found, client, criteria };
+  return {
+    ...profile,
+    goal: [goal, issue?.report].filter(Boolean).join('\n\n'),
+    class: found,
+    client,
+    reviewer,
+    criteria,
+    standIn: withSuite ? suite[0]?.id : undefined,
+    commands: criteria.flatMap(({ verify }) => (verify && Array.isArray(argvOf(launcher, verify)) ? verify : [])),
+  };
 }
 
 async function classOf(launcher: Launcher, goal: string, issue: Issue | undefined, wishes: Wishes): Promise<Class> {
@@ -77,8 +100,8 @@ async function classOf(launcher: Launcher, goal: string, issue: Issue | undefine
 }
 
 function suiteOf(launcher: Launcher): Criterion[] {
-  const fits = ([file, line]: [string, string]) =>
-    existsSync(join(launcher.place.cwd, file)) && Array.isArray(argvOf(launcher, line));
+  const isCheck = (line: string) => recognise(launcher, commandsIn(line, launcher.table)).length > 0;
+  const fits = ([file, line]: [string, string]) => existsSync(join(launcher.place.cwd, file)) && isCheck(line);
   const verify = Object.entries(launcher.table.solve.suites).find(fits)?.[1];
   return verify ? [{ id: 'suite', text: "The project's tests pass", verify, priority: 'must' }] : [];
 }
@@ -89,7 +112,9 @@ export async function describePlan(launcher: Launcher, plan: Plan) {
   const reads = plan.class.work === 'inquiry';
   const earned = isOpen(job) ? job.position.rung : 0;
   const index = reads ? 0 : Math.max(earned, rungIndex(table, plan.start));
-  const skippable = plan.checks.includes('review') ? 'always' : 'unless every criterion has PASSED';
+  const skippable = plan.checks.includes('review')
+    ? 'always'
+    : 'unless every criterion has PASSED and no test was changed';
   return {
     task: task.key,
     class: showClass(plan.class),
@@ -98,7 +123,7 @@ export async function describePlan(launcher: Launcher, plan: Plan) {
     climbs: reads ? 'never' : `after ${plural(plan.attempts, 'failure')} on one finding`,
     checks: plan.criteria.map(({ id, verify }) => `${id}: ${verify ?? 'no command'}`).join('; ') || 'none',
     review: plan.allowed.includes('review')
-      ? `by ${clientsFor(launcher, undefined, plan.client)[0]}, one rung above the writer, ${skippable}`
+      ? `by ${clientsFor(launcher, plan.reviewer, plan.client)[0]}, one rung above the writer, ${skippable}`
       : 'none',
   };
 }

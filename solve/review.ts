@@ -7,15 +7,13 @@ import { guard, type Reviewer } from '../guard/guard.ts';
 import { reviewerBriefing } from '../ladder/brief.ts';
 import { totalUsd } from '../ladder/spend.ts';
 import { charges } from '../ledger/prices.ts';
+import { maskerOf } from '../ledger/secrets.ts';
 import { showChoice } from '../table/models.ts';
 import type { ClientName } from '../table/names.ts';
 import { admitLaunch, clientsFor, collector, type Halt, type Launcher, stepNow } from './launcher.ts';
-import { reviewPrompt } from './prompts.ts';
+import { criterionLine, type Reviewable, reviewPrompt } from './prompts.ts';
 
-export interface Subject extends Pick<Terms, 'budget' | 'repeat' | 'reuse'> {
-  /** Absent outside git. */
-  diff?: string;
-  goal?: string;
+export interface Subject extends Reviewable, Pick<Terms, 'budget' | 'repeat' | 'reuse'> {
   client?: ClientName;
 }
 
@@ -38,7 +36,7 @@ const SCHEMA = object({
 /** The last of the reviews is the one that stands. There are two if the first client was out of quota or signed out. */
 export async function review(launcher: Launcher, subject: Subject): Promise<{ reviews: Reviewed[] } & Partial<Halt>> {
   const { job } = await stepNow(launcher);
-  const prompt = reviewPrompt(launcher.table, reviewerBriefing(launcher.table, job), subject);
+  const prompt = (await maskerOf(launcher))(reviewPrompt(reviewerBriefing(launcher.table, job), subject));
   const schema = { value: SCHEMA, file: join(launcher.home, 'cache', 'verdict-schema.json') };
   await writePrivate(schema.file, JSON.stringify(SCHEMA));
 
@@ -51,7 +49,12 @@ export async function review(launcher: Launcher, subject: Subject): Promise<{ re
 
     const stdout = collector();
     const reviewer: Reviewer = {
-      ...{ env, input: prompt, onStdout: stdout.onStdout, subject: [subject.diff, subject.goal] },
+      ...{
+        env,
+        input: prompt,
+        onStdout: stdout.onStdout,
+        subject: [subject.change, subject.goal, subject.criteria?.map(criterionLine)],
+      },
       async read() {
         const { said, usage, error } = headless.read(stdout.text(), env);
         const models = await charges(launcher.table, usage ?? []);

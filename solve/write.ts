@@ -3,16 +3,18 @@
 import { clip } from '../base/text.ts';
 import { runProcess } from '../guard/process/run.ts';
 import { readTree } from '../guard/tree/fingerprint.ts';
-import { wholeCommand } from '../ladder/findings.ts';
+import { checkKey, wholeCommand } from '../ladder/findings.ts';
 import type { Draft } from '../ladder/receipt.ts';
 import { totalUsd } from '../ladder/spend.ts';
 import type { Effect } from '../ladder/state.ts';
+import { uniqueId } from '../ledger/lines.ts';
 import { openLog, saveLog } from '../ledger/logs.ts';
 import { saveNote } from '../ledger/notes.ts';
 import { charges } from '../ledger/prices.ts';
+import { maskerOf } from '../ledger/secrets.ts';
 import { showChoice } from '../table/models.ts';
 import type { ClientName } from '../table/names.ts';
-import { admitLaunch, collector, type Halt, type Launcher } from './launcher.ts';
+import { admitLaunch, collector, type Halt, type Launcher, stepNow } from './launcher.ts';
 
 export interface Written {
   client: ClientName;
@@ -26,18 +28,37 @@ export interface Written {
   effect: Effect;
 }
 
-/** A writer's own errors are a check like any other. */
-export const writerCheck = ({ ref, place }: Launcher, result: 'green' | 'red'): Draft<'check'> => ({
-  ...{ kind: 'check', ...ref, worktree: place.worktree, source: 'agent', test: wholeCommand('the writer', '.', []) },
+/** What is wrong with a writer's work, beyond its criteria, is a check like any other. */
+const WRITER = wholeCommand('the writer', '.', []);
+
+const writerCheck = ({ ref, place }: Launcher, result: 'green' | 'red'): Draft<'check'> => ({
+  ...{ kind: 'check', ...ref, worktree: place.worktree, source: 'agent', test: WRITER },
   ...{ execution: 'COMPLETED', reason: result === 'red' ? 'CODE_FINDINGS' : 'NONE', result },
 });
 
+/** `report` is what the next writer is told. */
+export function faultWriter(launcher: Launcher, finding: string, report: string): Promise<Effect> {
+  const { ledger, table } = launcher;
+  const log = saveLog(ledger.logFolder(), uniqueId(), report, table);
+  saveNote(log, { report }, table);
+  const findings = [{ id: finding }];
+  return ledger.update(({ add }) => add({ ...writerCheck(launcher, 'red'), findings, criterion: 'must', log }));
+}
+
+export async function clearWriter(launcher: Launcher): Promise<Effect[]> {
+  const { findings } = (await stepNow(launcher)).job.position;
+  const isOpen = findings.some(({ checks }) => checkKey(checks[0]) === checkKey(WRITER));
+  return isOpen ? [await launcher.ledger.update(({ add }) => add(writerCheck(launcher, 'green')))] : [];
+}
+
+/** With `commands`, which are all that it may run beyond the person's own rules, it writes. Without, it only reads. */
 export async function write(
   launcher: Launcher,
   client: ClientName,
   prompt: string,
-  role: 'write' | 'read' = 'write',
+  commands?: string[],
 ): Promise<(Written & Partial<Halt>) | Halt> {
+  const role = commands ? 'write' : 'read';
   const { table, ledger, place, ref } = launcher;
   const launch = await admitLaunch(launcher, client, role);
   if ('halt' in launch) return launch;
@@ -66,12 +87,13 @@ export async function write(
   launcher.say(`${client} ${role === 'write' ? 'writes' : 'reads'} on ${rung} (${showChoice(launch)})`);
   const log = openLog(ledger.logFolder(), id, table);
   const stdout = collector();
-  const argv = headless.argv({ model, effort, writes: role === 'write' });
+  const argv = headless.argv({ model, effort, writes: role === 'write', commands });
   const ending = await runProcess({
     argv,
     cwd: place.cwd,
     env,
-    input: prompt,
+    input: (await maskerOf(launcher))(prompt),
+    signal: launcher.signal,
     log,
     show: false,
     timeoutMs: launcher.timeoutMs,
@@ -86,10 +108,9 @@ export async function write(
   const unknown = !usage || models.some(({ usd }) => usd === undefined) || undefined;
   const tree = await fingerprint();
   const account = said && !error ? saveLog(ledger.logFolder(), `${id}-said`, said, table) : undefined;
-  if (failed) saveNote(log.path, { report: clip(said, 2000) }, table);
 
-  const effect = await ledger.update(({ add }) => {
-    const stopped = add({
+  const stopped = await ledger.update(({ add }) => {
+    const effect = add({
       kind: 'stop',
       ...about,
       outcome: fault ? 'error' : 'done',
@@ -100,15 +121,10 @@ export async function write(
       log: account,
     });
     add({ kind: 'cost', ...about, role, rung, models, unknown });
-    return failed && role === 'write'
-      ? add({
-          ...writerCheck(launcher, 'red'),
-          findings: [{ id: 'it ended in an error' }],
-          criterion: 'must',
-          log: log.path,
-        })
-      : stopped;
+    return effect;
   });
+  const effect =
+    failed && role === 'write' ? await faultWriter(launcher, 'it ended in an error', clip(said, 2000)) : stopped;
   const written = {
     client,
     rung,

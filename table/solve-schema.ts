@@ -1,5 +1,5 @@
 import { globs } from './globs.ts';
-import { amount, choice, count, list, named, section, text, word } from './lenient.ts';
+import { amount, choice, count, list, named, pattern, section, text, word } from './lenient.ts';
 
 export const checks = list(choice(['criteria', 'suite', 'review']));
 
@@ -12,7 +12,12 @@ export const solveSettings = {
     diff_chars: count(1),
     issue_chars: count(1),
     suites: named(text()),
+    setup: list(text()),
+    builds: named(text()),
     copy: globs(),
+    missing: pattern(),
+    generated: globs(),
+    unshown: globs(),
     launchers: list(word()),
   }),
 };

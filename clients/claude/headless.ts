@@ -4,8 +4,8 @@ import type { Headless, Ran } from '../client.ts';
 import { tokensOf } from './transcript.ts';
 
 export const headless: Headless = {
-  // No allow rule is added, so a writer's shell runs only what the person's own rules allow. It gets no sub-agents.
-  argv: ({ model, effort, writes, schema, budget }) => [
+  // A writer gets no sub-agents.
+  argv: ({ model, effort, writes, commands = [], schema, budget }) => [
     ...['claude', '-p', '--output-format', 'json', '--model', model, '--effort', effort, '--strict-mcp-config'],
     ...[
       '--permission-mode',
@@ -13,6 +13,9 @@ export const headless: Headless = {
       '--tools',
       writes ? 'Read,Glob,Grep,Edit,Write,Bash' : 'Read,Glob,Grep',
     ],
+    ...(commands.length > 0
+      ? ['--settings', JSON.stringify({ permissions: { allow: commands.flatMap(ruleFor) } })]
+      : []),
     ...(schema ? ['--json-schema', JSON.stringify(schema.value)] : []),
     ...(budget ? ['--max-budget-usd', String(budget)] : []),
   ],
@@ -47,6 +50,9 @@ export const headless: Headless = {
     };
   },
 };
+
+/** In a rule `*` stands for anything, so a line that holds one gets none. */
+const ruleFor = (line: string) => (line.includes('*') ? [] : `Bash(${line.replace(/[\\()]/g, '\\$&')})`);
 
 function causeOf(status: unknown, reason: unknown, message: string): Ran['error'] {
   if (status === 429 || /credit balance|usage limit/i.test(message)) return 'QUOTA';

@@ -1,7 +1,9 @@
 // Both real clients behind their mocks, for the commands that launch them. Each launch takes the next act of its role.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { expect } from 'vitest';
 import { PROJECT, writes } from '../../support/project.ts';
-import { makeWorld } from '../../support/world.ts';
+import { makeWorld, RUNGS } from '../../support/world.ts';
 import { claude } from './claude.ts';
 import { codex } from './codex.ts';
 import { say, sh, tool } from './script.ts';
@@ -14,6 +16,23 @@ export const blocks = (id) => ({
   gap: '',
 });
 export const incomplete = (gap) => ({ verdict: 'INCOMPLETE', findings: [], gap });
+
+/** A step that never ends, and a promise of its being reached. */
+export function hang() {
+  const made = {};
+  made.reached = new Promise((reach) => Object.assign(made, { step: () => new Promise(reach) }));
+  return made;
+}
+
+/** Runs Rungs until a writer reaches its `hang`, and then signals it with all that it started. */
+export async function interrupt({ world, env }, args, { reached }, signal) {
+  const options = { cwd: world.cwd, env: { ...world.env, ...env }, detached: true, stdio: 'ignore' };
+  const child = spawn(process.execPath, [RUNGS, ...args], options);
+  const exit = once(child, 'exit');
+  await Promise.race([reached, exit]);
+  process.kill(-child.pid, signal);
+  await exit;
+}
 
 /** A review is a verdict, or a list of steps. */
 export async function crew({ writers = [], reviews = [], files = {}, hooks = false, ...options } = {}) {
@@ -40,6 +59,9 @@ export async function crew({ writers = [], reviews = [], files = {}, hooks = fal
     rungs,
     /** Every request that either API answered. */
     requests: () => [...one.requests, ...two.requests].filter(({ usage }) => usage),
+    /** All that the models were sent. */
+    sent: () => [...one.requests, ...two.requests].map(({ text }) => text).join('\n'),
+    roles: () => launches.map(({ role }) => role).join(' '),
     ranOn: () => launches.map(({ on }) => on),
     async solve(...args) {
       const { code, stdout, stderr } = await rungs(['solve', '--json', ...args]);

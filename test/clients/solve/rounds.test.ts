@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { FAILING_TEST, installed, RIGHT, writes, wrong } from '../support/project.ts';
-import { asPerson } from '../support/terminal.ts';
-import { claude } from './rig/claude.ts';
-import { codex } from './rig/codex.ts';
-import { ACCEPT, blocks, crew, edits, incomplete } from './rig/crew.ts';
-import { apiError, say, sh, spawn } from './rig/script.ts';
+import { FAILING_TEST, installed, RIGHT, writes, wrong } from '../../support/project.ts';
+import { asPerson } from '../../support/terminal.ts';
+import { claude } from '../rig/claude.ts';
+import { codex } from '../rig/codex.ts';
+import { ACCEPT, blocks, crew, edits, incomplete } from '../rig/crew.ts';
+import { apiError, say, sh, spawn } from '../rig/script.ts';
 
 const GOAL = 'Make sum add its arguments';
 /** What one of the mocks' requests costs. */
@@ -21,14 +21,13 @@ describe.each([
   [claude, codex],
   [codex, claude],
 ])('solve with $name writing', (writer, other) => {
-  const using = ['--client', writer.name];
+  const using = ['--client', writer.name, '--reviewer', other.name];
 
   test('fails twice on R0, passes on R1 with a briefing, and is accepted by the other client on R2', async () => {
     const selfTested = (text) => [sh(writes(text)), sh('npm test'), say('Fixed it.')];
     const { world, solve, ranOn, launches, requests } = await crew({
       writers: [selfTested(wrong(1)), selfTested(wrong(2)), selfTested(RIGHT)],
       reviews: [ACCEPT],
-      files: { '.claude/settings.json': { permissions: { allow: ['Bash(npm test)'] } } },
       hooks: true,
     });
     const { code, report, stderr } = await solve(GOAL, ...using);

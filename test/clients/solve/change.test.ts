@@ -1,0 +1,119 @@
+// What is reviewed and delivered is the run's own change: all of it, and nothing of the person's.
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { RIGHT, writes } from '../../support/project.ts';
+import { ACCEPT, crew, edits } from '../rig/crew.ts';
+import { objectsIn, withGitHub } from '../rig/github.ts';
+import { sh } from '../rig/script.ts';
+
+const GOAL = 'Make sum add its arguments';
+const DELIVER = [GOAL, '--deliver', '--yes'];
+const ISOLATE = ['--isolate', 'worktree'];
+// No mask knows this for a secret, so only leaving its file out keeps it in.
+const PRIVATE = 'a private note';
+
+test.each([
+  ['.env is ignored by a line that is not committed', ISOLATE, {}, writes(RIGHT), ['sum.js']],
+  ...[ISOLATE, []].map((where) => [
+    `the writer replaces .gitignore ${where.join(' ')}`,
+    where,
+    { '.gitignore': '.env\nnode_modules\n' },
+    `${writes(RIGHT)} && echo dist > .gitignore`,
+    ['.gitignore', 'sum.js'],
+  ]),
+  [
+    'the writer edits and moves untracked files',
+    [],
+    {},
+    `${writes(RIGHT)} && echo x >> mine.txt && mv also.txt moved.txt`,
+    ['sum.js'],
+  ],
+])('%s: no private file is reviewed, pushed or put in .git', async (_, where, files, line, changed) => {
+  const { world, solve, sent, delivered, pushedObjects } = await withGitHub({
+    writers: [[sh(line)]],
+    reviews: [ACCEPT],
+    files,
+  });
+  world.write({ '.gitignore': '.env\nnode_modules\n', '.env': `# ${PRIVATE}\n`, 'node_modules/dep/index.js': PRIVATE });
+  world.write({ 'mine.txt': PRIVATE, 'also.txt': PRIVATE });
+  const { code, stderr } = await solve(...DELIVER, ...where);
+  expect(code, stderr).toBe(0);
+  expect(delivered()).toEqual(changed);
+  expect(sent()).toContain(`+${RIGHT.trim()}`);
+  expect(sent() + pushedObjects() + objectsIn(world, '.git')).not.toContain(PRIVATE);
+});
+
+test("the person's unpushed commits stay behind, and the pull request says so", async () => {
+  const { world, solve, delivered, pushedObjects, created } = await withGitHub({
+    writers: [edits(RIGHT)],
+    reviews: [ACCEPT],
+  });
+  world.write({ 'draft.txt': PRIVATE });
+  world.commit();
+  expect((await solve(...DELIVER, ...ISOLATE)).code).toBe(0);
+  expect([delivered(), pushedObjects().includes(PRIVATE)]).toEqual([['sum.js'], false]);
+  expect(created[0].body).toContain('local changes that are not part of this pull request');
+});
+
+test('files under a tracked coverage/ and in a new repository reach the branch, and an ignored one is kept', async () => {
+  const line = `${writes(RIGHT)} && echo a > coverage/new.js && mkdir app && echo b > app/main.js && git -C app init -q && echo kept > local.cfg && mkdir coverage/__pycache__ && touch coverage/__pycache__/x`;
+  const files = {
+    'coverage/old.js': '',
+    '.gitignore': '*.cfg',
+    '.claude/settings.json': { permissions: { allow: ['Bash'] } },
+  };
+  const { world, solve, launches } = await crew({ writers: [[sh(line)]], reviews: [ACCEPT], files });
+  const { code, report } = await solve(GOAL, ...ISOLATE);
+  expect([code, world.git('diff', '--name-only', 'main', report.branch)]).toEqual([
+    0,
+    'app/main.js\ncoverage/new.js\nsum.js',
+  ]);
+  expect([report.left_out, readFileSync(join(report.left_out_in, 'local.cfg'), 'utf8')]).toEqual([
+    ['local.cfg'],
+    'kept\n',
+  ]);
+  expect(launches[1].text).toContain('no part of the change: local.cfg');
+});
+
+test('the reviewer is shown the source beside a large lock file, and the name of every file', async () => {
+  const lock = (seed) => Array.from({ length: 9000 }, (_, n) => `"package-${n}": "${seed}.${n}",`).join('\n');
+  const { world, rungs, launches } = await crew({ reviews: [ACCEPT], files: { 'package-lock.json': lock(1) } });
+  world.write({ 'package-lock.json': lock(2), 'big.js': lock(3).repeat(2), 'sum.js': RIGHT, 'z.pem': PRIVATE });
+  expect((await rungs(['review'])).code).toBe(0);
+  const [{ text }] = launches;
+  expect(text).toContain('added: big.js\nchanged: package-lock.json\nchanged: sum.js\nadded, and withheld: z.pem');
+  expect(text).toContain('The rest of big.js was cut');
+  expect([text.includes(`+${RIGHT.trim()}`), text.includes(PRIVATE)]).toEqual([true, false]);
+});
+
+test('review sees an edit inside a submodule', async () => {
+  const { world, rungs, launches } = await crew({ reviews: [ACCEPT] });
+  world.git('clone', '-q', '.', '../library');
+  world.git('-c', 'protocol.file.allow=always', 'submodule', 'add', '-q', join(world.root, 'library'), 'lib');
+  world.commit();
+  world.write({ 'lib/sum.js': RIGHT, 'lib/new.js': 'fresh\n' });
+  expect((await rungs(['review'])).code).toBe(0);
+  expect(launches[0].text).toMatch(/--- files \w+ ---\nadded: lib\/new\.js\nchanged: lib\/sum\.js\n---/);
+  expect(launches[0].text).toContain(`+${RIGHT.trim()}`);
+});
+
+test('review neither reads a huge untracked file, nor puts any untracked file in .git', async () => {
+  const { world, rungs, launches } = await crew({ reviews: [ACCEPT] });
+  world.write({ 'sum.js': RIGHT, 'new.js': PRIVATE });
+  await world.run('truncate', ['-s', '300M', 'data.bin']);
+  const before = world.git('count-objects');
+  expect((await rungs(['review'])).code).toBe(0);
+  expect([world.git('count-objects'), launches[0].text.includes('data.bin')]).toEqual([before, false]);
+});
+
+test('under a home that is a dotfiles repository, a project with no git is reviewed by itself', async () => {
+  const { world, rungs, sent } = await crew({ reviews: [ACCEPT] });
+  world.write({ '~/.bashrc': '', '~/.ssh/work': PRIVATE, '~/code/app/main.js': RIGHT });
+  for (const line of ['init -q', 'config status.showUntrackedFiles no', 'add .bashrc', 'commit -qm dotfiles'])
+    world.git('-C', world.home, ...line.split(' '));
+  const { code, stderr } = await rungs(['review'], { cwd: join(world.home, 'code/app') });
+  expect(code, stderr).toBe(0);
+  expect(sent() + objectsIn(world, join(world.home, '.git'))).not.toContain(PRIVATE);
+  expect(existsSync(join(world.home, 'code/app/.git'))).toBe(false);
+});
