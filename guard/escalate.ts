@@ -58,7 +58,7 @@ const refusal = (fault: string) =>
 async function ask<T>(context: Context, request: object, schema: z.ZodMiniType<T>, shape: string): Promise<T> {
   const { table, place, ledger } = context;
   const { max_kib, timeout_seconds } = table.escalate;
-  const mask = maskerOf(context);
+  const mask = await maskerOf(context);
   const redact = (_: string, value: unknown) => (typeof value === 'string' ? mask(value) : value);
 
   const log = openLog(ledger.logFolder(), uniqueId(), table);
@@ -73,7 +73,7 @@ async function ask<T>(context: Context, request: object, schema: z.ZodMiniType<T
       timeoutMs: timeout_seconds * 1000,
       signal: tooLong.signal,
     },
-    env: environmentFor(context),
+    env: environmentFor(context, 'classifier'),
     input: `${JSON.stringify({ v: 1, ...request }, redact)}\n`,
     onStdout(chunk) {
       if (!tooLong.signal.aborted) output = Buffer.concat([output, chunk]);

@@ -1,21 +1,13 @@
 // What may leave: the one place that masks secrets in text, and builds a child's environment.
-import type { Env } from '../base/home.ts';
-import type { Context } from './context.ts';
+import { finderOf, type Where } from './secrets/find.ts';
+import { outgoing } from './secrets/mask.ts';
 
-type Where = Pick<Context, 'table' | 'env' | 'place'>;
+export { environmentFor } from './secrets/environment.ts';
 
-const isSecretName = ({ table }: Where, name: string) => new RegExp(table.escalate.secret_names, 'i').test(name);
+/** Knows the secrets that exist now, even if their files go. The text keeps its number of lines. */
+export const maskerOf = async (where: Where): Promise<(text: string) => string> => outgoing(where, finderOf(where));
 
-export function maskerOf(where: Where): (text: string) => string {
-  const secrets = Object.entries(where.env).flatMap(([name, value = '']) =>
-    isSecretName(where, name) && value.length >= 6 ? value : [],
-  );
-  return (text) =>
-    where.table.escalate.secret_values.reduce(
-      (masked, source) => masked.replace(new RegExp(source, 'gi'), '[secret]'),
-      secrets.reduce((masked, secret) => masked.replaceAll(secret, '[secret]'), text),
-    );
+/** Names the variables, files and shapes whose secrets are surely in the text. */
+export async function secretsIn(where: Where, text: string): Promise<string[]> {
+  return [...new Set(finderOf(where)(text).flatMap(({ name, sure }) => (sure ? name : [])))];
 }
-
-export const environmentFor = (where: Where): Env =>
-  Object.fromEntries(Object.entries(where.env).filter(([name]) => !isSecretName(where, name)));
