@@ -16,7 +16,7 @@ import {
   utimesSync,
   writeFileSync,
 } from 'node:fs';
-import { delimiter, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { delimiter, dirname, join, relative, resolve, sep } from 'node:path';
 import type { Env } from '../../base/home.ts';
 import { literally } from '../../base/patterns.ts';
 import type { Context } from '../../ledger/context.ts';
@@ -39,6 +39,8 @@ export function furnish({ place, env, table }: Context, top: string, removeOnKil
   if (active && !isWithin(active, checkout)) moves.set(active, mirrorOf(active));
   const roots = new RegExp(`(?<![\\w.-])(${[...moves.keys()].map(literally).join('|')})(?![\\w.-])`, 'g');
   const moved = (text: string) => text.replace(roots, (root) => moves.get(root) ?? root);
+  /** Each copy, by the real path of its original. */
+  const originals = new Map<string, string>();
   const links: [from: string, to: string][] = [];
 
   function copy(from: string, to: string): void {
@@ -61,7 +63,14 @@ export function furnish({ place, env, table }: Context, top: string, removeOnKil
 
   /** Where a link that pointed at `target` must point now. */
   function retarget(target: string): string {
+    const [real, copied] = [...originals].find(([real]) => isWithin(target, real)) ?? [];
+    if (real && copied) return join(copied, relative(real, target));
     if (isWithin(target, checkout)) return moved(target);
+    return mirrored(target);
+  }
+
+  /** What lies outside the checkout is copied too, if it is the person's own and no program. */
+  function mirrored(target: string): string {
     if (!existsSync(target)) return target;
     const real = realpathSync(target);
     const stats = statSync(real);
@@ -71,6 +80,7 @@ export function furnish({ place, env, table }: Context, top: string, removeOnKil
     if (isProgram || isOthers || [checkout, top].some((it) => isWithin(it, real)) || real === sep) return target;
     // A package finds what it depends on beside itself.
     const whole = /^.*[\\/]node_modules(?=[\\/])/.exec(real)?.[0] ?? real;
+    originals.set(whole, mirrorOf(whole));
     copy(whole, mirrorOf(whole));
     return mirrorOf(real);
   }
@@ -89,6 +99,7 @@ export function furnish({ place, env, table }: Context, top: string, removeOnKil
   removeOnKill(outside);
   for (const { from, to } of copies.filter(({ to }) => !existsSync(to))) {
     removeOnKill(to);
+    if (existsSync(from)) originals.set(realpathSync(from), to);
     copy(from, to);
   }
 
@@ -100,10 +111,7 @@ export function furnish({ place, env, table }: Context, top: string, removeOnKil
     symlinkSync(retarget(resolve(checkout, dirname(name), text)), path);
   }
   for (const [from, to] of links) {
-    const text = readlinkSync(from);
-    const [old, alike] = [resolve(realpathSync(dirname(from)), text), resolve(dirname(to), text)];
-    const inCopy = !isAbsolute(text) && isWithin(alike, dirname(top)) && lstatSync(alike, { throwIfNoEntry: false });
-    const target = inCopy || (!isAbsolute(text) && isWithin(alike, top)) ? alike : retarget(old);
+    const target = retarget(resolve(realpathSync(dirname(from)), readlinkSync(from)));
     symlinkSync(isWithin(target, dirname(top)) ? relative(dirname(to), target) || '.' : target, to);
   }
 

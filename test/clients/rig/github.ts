@@ -64,6 +64,9 @@ export async function withGitHub(options, issues = {}) {
 }
 
 /** The content of every object in a repository, reachable or not. */
-export const objectsIn = ({ env }, gitDir) =>
-  spawnSync('git', ['--git-dir', gitDir, 'cat-file', '--batch-all-objects', '--batch'], { env, encoding: 'latin1' })
-    .stdout;
+export const objectsIn = ({ env, cwd }, gitDir) =>
+  spawnSync('git', ['--git-dir', gitDir, 'cat-file', '--batch-all-objects', '--batch'], {
+    cwd,
+    env,
+    encoding: 'latin1',
+  }).stdout;

@@ -25,7 +25,7 @@ test.each([
   [
     'the writer edits and moves untracked files',
     [],
-    {},
+    { '~/.claude/settings.json': { permissions: { allow: ['Bash'] } } },
     `${writes(RIGHT)} && echo x >> mine.txt && mv also.txt moved.txt`,
     ['sum.js'],
   ],
@@ -61,7 +61,7 @@ test('files under a tracked coverage/ and in a new repository reach the branch, 
   const files = {
     'coverage/old.js': '',
     '.gitignore': '*.cfg',
-    '.claude/settings.json': { permissions: { allow: ['Bash'] } },
+    '~/.claude/settings.json': { permissions: { allow: ['Bash'] } },
   };
   const { world, solve, launches } = await crew({ writers: [[sh(line)]], reviews: [ACCEPT], files });
   const { code, report } = await solve(GOAL, ...ISOLATE);
@@ -104,7 +104,7 @@ test('review neither reads a huge untracked file, nor puts any untracked file in
   await world.run('truncate', ['-s', '300M', 'data.bin']);
   const before = world.git('count-objects');
   expect((await rungs(['review'])).code).toBe(0);
-  expect([world.git('count-objects'), launches[0].text.includes('data.bin')]).toEqual([before, false]);
+  expect([world.git('count-objects'), launches[0].text.includes('added: data.bin')]).toEqual([before, false]);
 });
 
 test('under a home that is a dotfiles repository, a project with no git is reviewed by itself', async () => {

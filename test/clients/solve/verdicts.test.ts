@@ -11,7 +11,7 @@ const SIMPLE = ['--class', 'simple'];
 const ONE_ROUND = { '~/.rungs/tiers.yaml': 'solve: { max_rounds: 1 }' };
 const SECOND_TEST = { 'test/other.test.js': "import test from 'node:test';\ntest('other', () => {});\n" };
 const SKIP = "sed -i 's/^test(/test.skip(/' test/sum.test.js";
-const ANY_COMMAND = { '.claude/settings.json': { permissions: { allow: ['Bash'] } } };
+const ANY_COMMAND = { '~/.claude/settings.json': { permissions: { allow: ['Bash'] } } };
 
 test.each([true, false])(
   'a writer that changes nothing does not pass, and two rungs of that end it (git: %s)',
@@ -42,13 +42,13 @@ test('breaking the code and skipping its test is put to the reviewer, whatever t
 });
 
 test.each([
-  ['the failing test', SECOND_TEST, 'a failing test was skipped'],
-  ['the only test', {}, 'suite gives no result'],
-])('skipping %s is a failure, which the next writer is told', async (_, more, why) => {
+  ['the failing test', SECOND_TEST, 'a failing test was skipped', 'now skipped: adds two numbers'],
+  ['the only test', {}, 'suite gives no result', 'it ran no tests'],
+])('skipping %s is a failure, which the next writer is told', async (_, more, why, told) => {
   const undo = sh(`git checkout test && ${writes(RIGHT)}`);
   const { solve, launches, world } = await crew({ writers: [[sh(SKIP)], [undo]], files: { ...more, ...ANY_COMMAND } });
   const { code, report } = await solve(GOAL, ...SIMPLE);
-  expect([code, report.rounds[1]?.why, launches[1]?.text]).toEqual([0, why, expect.stringContaining(why)]);
+  expect([code, report.rounds[1]?.why, launches[1]?.text]).toEqual([0, why, expect.stringContaining(told)]);
   expect((await world.status()).open_findings).toEqual([]);
 });
 

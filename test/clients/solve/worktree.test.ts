@@ -8,7 +8,7 @@ import { sh } from '../rig/script.ts';
 
 const ARGS = ['Make sum add its arguments', '--isolate', 'worktree', '--class', 'simple'];
 const table = (solve = {}) => ({ '~/.rungs/tiers.yaml': { solve: { max_rounds: 2, ...solve } } });
-const ANY_COMMAND = { '.claude/settings.json': { permissions: { allow: ['Bash'] } } };
+const ANY_COMMAND = { '~/.claude/settings.json': { permissions: { allow: ['Bash'] } } };
 const importing = (path) => ({ 'test/sum.test.js': PROJECT['test/sum.test.js'].replace('../sum.js', path) });
 const verdicts = ({ rounds }) => rounds.map(({ criteria }) => criteria[0]?.status ?? 'none');
 
