@@ -2,16 +2,17 @@
 
 import { normalize } from 'pathe';
 import { matchesWildcard } from '../base/patterns.ts';
-import { covers, masked } from '../ladder/covers.ts';
+import { covers } from '../ladder/covers.ts';
 import type { Context } from '../ledger/context.ts';
+import { storedCheck } from '../ledger/secrets/receipts.ts';
 import { scripts } from './scripts.ts';
 import { checksIn, type FoundCheck } from './shell/checks.ts';
 import { type Command, commandsIn } from './shell/commands.ts';
 
-export const recognise = ({ table, place }: Context, commands: Command[]): FoundCheck[] =>
+export const recognise = ({ table, place, env }: Context, commands: Command[]): FoundCheck[] =>
   checksIn(commands, { table, cwd: normalize(place.cwd), top: normalize(place.worktree), scripts }).map((found) => ({
     ...found,
-    check: masked(found.check),
+    check: storedCheck({ table, place, env }, found.check),
   }));
 
 /** Whether a command is one of the table's `patterns`. For a test command, that is any run of at least those tests. */

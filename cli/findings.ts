@@ -9,6 +9,7 @@ import { moveLine } from '../ladder/gate/news.ts';
 import { knownRed } from '../ladder/known.ts';
 import { isFromReview } from '../ladder/position.ts';
 import { stepOf, whichTask } from '../ledger/context.ts';
+import { stored } from '../ledger/secrets/mask.ts';
 import { here } from './here.ts';
 import { print } from './output.ts';
 
@@ -37,7 +38,7 @@ export async function waive(name: string, options: { reason: string; task?: stri
       .map(({ id, file }) => ({ id, file }));
     const failing = all.filter((it, at) => !has(all.slice(0, at), it));
 
-    const wanted = name.trim().toLowerCase();
+    const wanted = stored(context)(name.trim()).toLowerCase();
     const exact = failing.filter((it) => [it.id, showFinding(it)].some((text) => text.toLowerCase() === wanted));
     const found =
       exact.length > 0 ? exact : failing.filter((it) => wanted && showFinding(it).toLowerCase().includes(wanted));

@@ -54,7 +54,7 @@ export async function log(options: Options): Promise<void> {
 
 async function fromLedger() {
   const { context, view } = await look();
-  const reader = openEntries(context.ledger.file, context.table, view);
+  const reader = openEntries(context, context.ledger.file, view);
   return () => entries(context, reader);
 }
 

@@ -35,7 +35,7 @@ export async function report({
     note(`wrote ${html}`);
     if (!json) return;
   }
-  const reader = openEntries(context.ledger.file, context.table, view);
+  const reader = openEntries(context, context.ledger.file, view);
   const summary = summarise(context.table, reader.state, since);
   for await (const chunk of entries(context, reader)) chunk.forEach(summary.add);
   return json ? printJson(summary.result(), 2) : printSummary(summary.result());

@@ -23,7 +23,14 @@ export async function openContext(cwd: string, env: Env): Promise<Context> {
   const home = rungsHome(env);
   const place = placeOf(cwd);
   const loaded = await loadTable({ home, env, place });
-  return { ...loaded, env, home, place, ledger: openLedger(home, place, loaded.table), rungs: rungsCommand(home) };
+  return {
+    ...loaded,
+    env,
+    home,
+    place,
+    ledger: openLedger({ home, env, place, table: loaded.table }),
+    rungs: rungsCommand(home),
+  };
 }
 
 /** `flag` is `--task`, which outranks `RUNGS_TASK`, which outranks a spawn's `tag`. */

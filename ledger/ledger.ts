@@ -4,14 +4,15 @@ import { dirname, join } from 'node:path';
 import { Refusal } from '../base/errors.ts';
 import { chunksOf, codeOf, isReadOnly, makePrivateFolder } from '../base/files.ts';
 import { hash } from '../base/hash.ts';
-import type { Place } from '../base/repository.ts';
 import type { Draft } from '../ladder/receipt.ts';
 import { apply, hasSeen, rulesId } from '../ladder/replay.ts';
 import type { Effect, State } from '../ladder/state.ts';
-import type { Table } from '../table/schema.ts';
 import { type Checkpoint, openCheckpoint } from './checkpoint.ts';
 import { acceptsInInbox, inboxFile, inboxFolder, makeInbox, readInbox } from './inbox.ts';
 import { appendReceipts, lock, stamped } from './lines.ts';
+import type { Where } from './secrets/find.ts';
+import { stored } from './secrets/mask.ts';
+import { maskReceipt } from './secrets/receipts.ts';
 
 /** A longer replay lets go of the lock, which others would otherwise take for a dead process's. */
 const MAX_BYTES_UNDER_LOCK = 1 << 20;
@@ -27,7 +28,7 @@ export interface View {
 }
 
 export interface Change extends View {
-  /** Applies a receipt to `state` at once. All of a change's receipts are written together when it returns. */
+  /** Applies a receipt to `state` at once, with its secrets masked. All of a change's receipts are written together when it returns. */
   add(draft: Draft): Effect;
 }
 
@@ -40,7 +41,8 @@ export interface Ledger {
 
 export const ledgerFile = (home: string, repo: string): string => join(home, 'ledger', `${repo}.jsonl`);
 
-export function openLedger(home: string, place: Place, table: Table): Ledger {
+export function openLedger({ home, ...where }: Where & { home: string }): Ledger {
+  const { place, table } = where;
   const file = ledgerFile(home, place.repo);
   const inbox = inboxFile(place);
   const cache = join(home, 'cache', `state-${process.env.BUILD_ID}-${hash(place.repo, rulesId(table))}`);
@@ -84,14 +86,16 @@ export function openLedger(home: string, place: Place, table: Table): Ledger {
   ): Promise<T> {
     const { state, progress } = checkpoint;
     const torn = await catchUp(checkpoint);
-    const added = (usesInbox ? await readInbox(place) : []).filter(
-      (receipt) => !hasSeen(state, receipt.id) && apply(state, table, receipt),
-    );
+    const mask = stored(where);
+    // A sandbox may hide a secret's variable or file, so what was written in one is masked again.
+    const added = (usesInbox ? await readInbox(place) : [])
+      .map((receipt) => maskReceipt(receipt, mask))
+      .filter((receipt) => !hasSeen(state, receipt.id) && apply(state, table, receipt));
     const collected = added.length;
 
     const now = Date.now();
     const add = (draft: Draft): Effect => {
-      const receipt = stamped(draft, now);
+      const receipt = maskReceipt(stamped(draft, now), mask);
       if (hasSeen(state, receipt.id)) return {};
       if (sandboxed && !acceptsInInbox(receipt))
         throw new Refusal(`${home} is read-only here. Run this in a terminal of your own.`);

@@ -3,10 +3,12 @@ import { basename } from 'node:path';
 import { approveCommand } from '../ladder/gate/messages.ts';
 import type { Context } from '../ledger/context.ts';
 import { damageNotice, stepOf, tableNotices, whichTask } from '../ledger/context.ts';
+import { type Mask, outgoing } from '../ledger/secrets/mask.ts';
+import { maskFinding } from '../ledger/secrets/receipts.ts';
 import { showChoice } from '../table/models.ts';
 import { describe, toneOf } from './describe.ts';
 import { type Entry, entries, openEntries, usdOf } from './entries.ts';
-import { statusOf } from './status.ts';
+import { type Status, statusOf } from './status.ts';
 import { summarise } from './summary.ts';
 import { tableRows } from './table.ts';
 
@@ -18,9 +20,10 @@ export type Row = ReturnType<typeof rowOf>;
 export type Board = Awaited<ReturnType<Awaited<ReturnType<typeof openBoard>>['update']>>;
 
 export async function openBoard(context: Context, since = '') {
-  const reader = openEntries(context.ledger.file, context.table, await context.ledger.read());
+  const reader = openEntries(context, context.ledger.file, await context.ledger.read());
   const summary = summarise(context.table, reader.state, since);
   const { rungs, settings } = await tableRows(context);
+  const mask = outgoing(context);
   let rows: Row[] = [];
   let serial = 0;
 
@@ -41,16 +44,16 @@ export async function openBoard(context: Context, since = '') {
     return {
       repository: basename(context.place.worktree),
       current,
-      errors: [...tableNotices(context), damageNotice(context, view)].filter((error) => error !== undefined),
+      errors: [...tableNotices(context), damageNotice(context, view)].flatMap((error) => (error ? mask(error) : [])),
       ladder: context.table.rungs.map(({ name, review_only, needs_grant, claude, effort }) => ({
         name,
         review_only,
         needs_grant,
         model: showChoice({ model: claude, effort }),
       })),
-      table: { rungs, settings },
+      table: { rungs, settings: settings.map((row) => row.map(mask)) },
       tasks: [...new Set([current, ...keys])].map((key) => ({
-        ...statusOf(stepOf(context, replayed, { task: key })),
+        ...maskStatus(statusOf(stepOf(context, replayed, { task: key })), mask),
         approve: approveCommand(context.rungs, key),
       })),
       totals: { ...totals, climbs: climbs.slice(-MAX_LISTED), mismatches: mismatches.slice(-MAX_LISTED) },
@@ -58,6 +61,17 @@ export async function openBoard(context: Context, since = '') {
     };
   }
   return { update, wasCut: reader.wasCut };
+}
+
+/** The replayed state holds receipts as they were written, and an older one may have a secret. */
+function maskStatus(status: Status, mask: Mask): Status {
+  const masked = (findings: Status['open_findings']) => findings.map((finding) => maskFinding(finding, mask));
+  return {
+    ...status,
+    open_findings: masked(status.open_findings),
+    gap: status.gap && mask(status.gap),
+    other_jobs: status.other_jobs.map((job) => ({ ...job, open_findings: masked(job.open_findings) })),
+  };
 }
 
 function rowOf(entry: Entry, serial: number) {

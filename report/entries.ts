@@ -1,19 +1,22 @@
 // A ledger from its first line, each receipt with what it counted for. Every view of the past reads this.
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { chunksOf } from '../base/files.ts';
 import { parseJson } from '../base/json.ts';
+import { placeOf } from '../base/repository.ts';
 import { parseReceipt, type Receipt } from '../ladder/receipt.ts';
 import { apply, hasSeen } from '../ladder/replay.ts';
 import { type Effect, emptyState } from '../ladder/state.ts';
 import type { Context } from '../ledger/context.ts';
 import { readInbox } from '../ledger/inbox.ts';
 import type { View } from '../ledger/ledger.ts';
-import type { Table } from '../table/schema.ts';
+import { type Mask, outgoing } from '../ledger/secrets/mask.ts';
+import { maskReceipt } from '../ledger/secrets/receipts.ts';
 
 export type Entry = Receipt & Effect;
 
 /** Each call of `more` goes on where the last one ended, a chunk at a time. */
-export function openEntries(file: string, table: Table, known?: Pick<View, 'checked' | 'damaged'>) {
+export function openEntries(context: Context, file: string, known?: Pick<View, 'checked' | 'damaged'>) {
+  const shown = entryMasker(context);
   // Lines that the checkpoint has already found sound are not validated again.
   const sound = known?.damaged.length === 0 ? known.checked : 0;
   const state = emptyState();
@@ -21,7 +24,8 @@ export function openEntries(file: string, table: Table, known?: Pick<View, 'chec
   function replay(receipts: (Receipt | undefined)[]): Entry[] {
     const all: Entry[] = [];
     for (const receipt of receipts) {
-      if (receipt && !hasSeen(state, receipt.id)) all.push(Object.assign(receipt, apply(state, table, receipt)));
+      if (receipt && !hasSeen(state, receipt.id))
+        all.push(shown(Object.assign(receipt, apply(state, context.table, receipt))));
     }
     return all;
   }
@@ -36,11 +40,30 @@ export function openEntries(file: string, table: Table, known?: Pick<View, 'chec
 
 /** This repository's, with whatever waits in the inbox. */
 export async function* entries(
-  { ledger, table, place }: Context,
-  reader = openEntries(ledger.file, table),
+  context: Context,
+  reader = openEntries(context, context.ledger.file),
 ): AsyncGenerator<Entry[]> {
   yield* reader.more();
-  yield reader.replay(await readInbox(place));
+  yield reader.replay(await readInbox(context.place));
+}
+
+/** An older receipt, or a transcript, may hold a secret. The export reads every project's, each with its own files of secrets. */
+export function entryMasker(context: Context): (entry: Entry) => Entry {
+  const masks = new Map<string, Mask>();
+  let worktree = context.place.worktree;
+  function mask(text: string): string {
+    const found = masks.get(worktree) ?? outgoing({ ...context, place: placeAt(worktree) });
+    masks.set(worktree, found);
+    return found(text);
+  }
+  // What is left of a worktree that is gone is some folder above it, which is no project.
+  const placeAt = (path: string) =>
+    path !== context.place.worktree && existsSync(path) ? placeOf(path) : context.place;
+  return (entry) => {
+    worktree = entry.worktree ?? worktree;
+    const masked = maskReceipt(entry, mask);
+    return entry.move ? { ...masked, move: { ...entry.move, why: mask(entry.move.why) } } : masked;
+  };
 }
 
 export function usdOf(entry: Entry): number {

@@ -9,7 +9,7 @@ import { dispatch } from '../hooks/handle.ts';
 import { agentOf, emptyState, type State } from '../ladder/state.ts';
 import type { Context } from '../ledger/context.ts';
 import { rehearsal } from '../ledger/rehearsal.ts';
-import type { Entry } from './entries.ts';
+import { type Entry, entryMasker } from './entries.ts';
 import { pastMachine } from './past-machine.ts';
 
 export type Skip = Parameters<History['events']>[1];
@@ -27,9 +27,10 @@ export async function* historyEntries(real: Context, since: number, skip: Skip):
 
   const projects = new Map<string, State>();
   const calls = new Set<string>();
+  const shown = entryMasker(real);
   for (const { client, path } of conversations) {
     const events = unrepeated(HISTORIES[client.name].events(path, skip), calls);
-    yield await replay(context, client, events, projects, (cause) => skip(path, undefined, cause));
+    yield (await replay(context, client, events, projects, (cause) => skip(path, undefined, cause))).map(shown);
   }
 }
 

@@ -8,7 +8,8 @@ export interface SecretFile {
   /** From the worktree's top. */
   name: string;
   text: string;
-  /** A template, or a file that git tracks. What it holds is no secret. */
+  modified: number;
+  /** A template, or a file that git tracks. It makes nothing a secret. */
   shared: boolean;
 }
 
@@ -42,8 +43,8 @@ export function secretFiles({ worktree, cwd }: Place, env: Env): SecretFile[] {
     const index = own && paths.length > 0 ? readable(() => readFileSync(join(own, 'index'))) : undefined;
     return paths.flatMap((path) => {
       const name = relative(top, path).replaceAll('\\', '/');
-      const text = readable(() => textOf(path));
-      return text ? { name, text, shared: TEMPLATES.test(basename(name)) || isTracked(index, name) } : [];
+      const content = readable(() => contentOf(path));
+      return content ? { name, ...content, shared: TEMPLATES.test(basename(name)) || isTracked(index, name) } : [];
     });
   });
 }
@@ -65,13 +66,14 @@ function pathsUnder(top: string, cwd: string, maxDepth: number): string[] {
   return paths;
 }
 
-function textOf(path: string): string | undefined {
+function contentOf(path: string): Pick<SecretFile, 'text' | 'modified'> | undefined {
   const stats = statSync(path);
   // Some password managers serve .env through a named pipe, and reading one can wait for ever.
   if (!stats.isFile() || stats.size > MAX_BYTES) return undefined;
   const bytes = readFileSync(path);
   // Windows PowerShell saves UTF-16.
-  return bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf16le' : 'utf8').replace(/^\uFEFF/, '');
+  const text = bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf16le' : 'utf8');
+  return { text: text.replace(/^\uFEFF/, ''), modified: stats.mtimeMs };
 }
 
 /** An entry is its path's length, the path and a zero. In an index that is compressed or split, a file counts as untracked. */

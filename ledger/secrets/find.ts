@@ -3,9 +3,10 @@ import type { Env } from '../../base/home.ts';
 import type { Place } from '../../base/repository.ts';
 import type { Table } from '../../table/schema.ts';
 import { secretFiles } from './files.ts';
-import { knownSecrets, valueFinder } from './known.ts';
+import { knownSecrets } from './known.ts';
 import { shapesIn } from './shapes.ts';
 import { type Find, spansOf } from './spans.ts';
+import { valueFinder } from './values.ts';
 
 export interface Where {
   table: Table;

@@ -73,7 +73,7 @@ describe('the checkpoint', () => {
     const { add, ledger, home, place } = project();
     await add(check('a'), check('b'));
     const rungIn = async (it) => (await it.read()).state.repo.jobs[0].position.rung;
-    expect([await rungIn(ledger), await rungIn(openLedger(home, place, PATIENT))]).toEqual([1, 0]);
+    expect([await rungIn(ledger), await rungIn(openLedger({ home, env: {}, place, table: PATIENT }))]).toEqual([1, 0]);
   });
 });
 

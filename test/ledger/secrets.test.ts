@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { placeOf } from '../../base/repository.ts';
@@ -65,17 +65,24 @@ describe('by value', () => {
         SORT_KEY: 'created_at',
       },
       ...{ PGUSER: 'billing', PGPASSWORD: 'billing', AWS_REGION: 'eu-west-1', NEXT_PUBLIC_KEY: madeUp('public') },
-      ...{ COPIED_TOKEN: A, TRACKED_TOKEN: B, DATABASE_URL: 'postgres://shop:shop@localhost/shop' },
+      ...{ COPIED_TOKEN: WEAK, DATABASE_URL: 'postgres://shop:shop@localhost/shop' },
     };
     const lines = Object.entries(settings).map((pair) => pair.join('='));
     const where = whereWith({
       git: true,
-      tracked: { '.env.test': `TRACKED_TOKEN=${B}` },
-      files: { '.env': `${lines.join('\n')}\nAN_EMPTY_SECRET_KEY=\n`, '.env.example': `COPIED_TOKEN=${A}` },
+      tracked: { '.env.test': `TRACKED_TOKEN=${B}`, '.env.example': `COPIED_TOKEN=${WEAK}` },
+      files: { '.env': `${lines.join('\n')}\nAN_EMPTY_SECRET_KEY=\n` },
       env: settings,
     });
-    const text = `${Object.values(settings).join(' ')} AN_EMPTY_SECRET_KEY=`;
+    const text = `${Object.values(settings).join(' ')} ${B} AN_EMPTY_SECRET_KEY=`;
     expect([(await maskerOf(where))(text), await secretsIn(where, text)]).toEqual([text, []]);
+  });
+
+  test('a secret that is copied into a template stays one', async () => {
+    const text = `API_TOKEN=${A}\nDB_PASSWORD=${WEAK}\n`;
+    const where = whereWith({ files: { '.env': text, '.env.example': text } });
+    utimesSync(join(where.world.cwd, '.env'), 1, 1);
+    expect(await secretsIn(where, text)).toEqual(['API_TOKEN in .env', 'DB_PASSWORD in .env']);
   });
 
   test("a linked worktree knows the main checkout's secrets, and a named pipe is not waited for", async () => {

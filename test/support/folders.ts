@@ -10,7 +10,7 @@ export function project(table = shippedTable(), files = {}) {
   const world = makeWorld({ git: false, files });
   const { cwd, env, rungsHome: home } = world;
   const place = { repo: 'project-1', worktree: cwd, branch: 'main', cwd };
-  const ledger = openLedger(home, place, table);
+  const ledger = openLedger({ home, env, place, table });
   const add = (...drafts) => ledger.update((change) => drafts.map(change.add));
   return { world, env, home, place, table, ledger, add, rungs: 'rungs', errors: [] };
 }
