@@ -33,7 +33,7 @@ export async function rescueCommand(
   const reports = tests.flatMap(({ name, report }) => (report ? `What ${name} reported (verified):\n${report}` : []));
   const commands = tests.flatMap(({ run }) => (run?.cwd === launcher.place.cwd ? run.argv.map(quote).join(' ') : []));
   const prompt = writerPrompt(
-    launcher.table,
+    launcher,
     job,
     [goal?.trim() || 'Make the failing checks pass.', ...reports].join('\n\n'),
     'debug',

@@ -7,7 +7,7 @@ import { scripts } from '../checks/scripts.ts';
 import { runsIn } from '../checks/shell/checks.ts';
 import type { Command } from '../checks/shell/commands.ts';
 import type { EventOf } from '../clients/client.ts';
-import { masked } from '../ladder/covers.ts';
+import { storedCheck } from '../ledger/secrets/receipts.ts';
 import type { Hook } from './hook.ts';
 
 export const MAX_LINE = 1 << 20;
@@ -38,7 +38,7 @@ export function plainChecks(hook: Hook, event: EventOf<'shell' | 'ran'>, command
         source: 'hook',
         program,
         hash: hash(event.command),
-        test: masked({ ...check, folder }),
+        test: storedCheck(hook, { ...check, folder }),
         full,
         agent: event.agent,
       } as const,

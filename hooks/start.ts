@@ -2,13 +2,12 @@
 import { statSync } from 'node:fs';
 import { hash } from '../base/hash.ts';
 import type { EventOf, Reply } from '../clients/client.ts';
-import { briefing, reviewerBriefing } from '../ladder/brief.ts';
 import { roleOf } from '../ladder/gate/roles.ts';
 import type { Whose } from '../ladder/seats.ts';
 import { type Agent, agentOf, type Slot } from '../ladder/state.ts';
+import { briefReviewer, briefWriter } from '../ledger/briefings.ts';
 import { stepOf, whichTask } from '../ledger/context.ts';
 import type { Change } from '../ledger/ledger.ts';
-import { accountsOf } from '../ledger/notes.ts';
 import { type Hook, joined, sessionOf } from './hook.ts';
 import { treeIds } from './machine.ts';
 import { link, slotOf, sweep } from './sweep.ts';
@@ -71,13 +70,13 @@ function brief(hook: Hook, change: Change, origins: Origin[]): string | undefine
   const briefed = origins.filter(({ role }) => role === 'review' || (role === 'write' && table.mode !== 'warn'));
   const kinds = [...new Map(briefed.map((it) => [`${it.role} ${it.task}`, it])).values()];
   const max_chars = Math.floor(table.briefing.max_chars / kinds.length) - (kinds.length > 1 ? 100 : 0);
-  const shared = { ...table, briefing: { ...table.briefing, max_chars } };
+  const shared = { ...hook, table: { ...table, briefing: { ...table.briefing, max_chars } } };
   const owesJson = origins.map(({ role, formatted }) => role === 'review' && !formatted);
   const asks = owesJson.every(Boolean) ? 'yes' : owesJson.some(Boolean) ? 'maybe' : 'no';
   const text = joined(
     ...kinds.map((it) => {
       const { job } = stepOf(hook, change, it);
-      return it.role === 'review' ? reviewerBriefing(shared, job, asks) : briefing(shared, job, accountsOf);
+      return it.role === 'review' ? briefReviewer(shared, job, asks) : briefWriter(shared, job);
     }),
   );
   const several = new Set(kinds.map(({ task }) => task)).size > 1;

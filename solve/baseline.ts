@@ -40,6 +40,10 @@ export async function takeBaseline(launcher: Launcher, plan: Plan): Promise<{ ba
         `The check \`${verify}\` cannot run here, so nothing was spent: ${reason}${log ? `. Its output is in ${log}` : ''}\nInstall what it needs, or name other checks with --criteria.`,
       );
   }
+  if (results.some(({ id, status }) => id === plan.standIn && status === 'FAILED'))
+    launcher.say(
+      'those tests must pass too. If they are no part of the goal, stop now, and waive them or give --criteria',
+    );
   const absent = new RegExp(launcher.table.solve.missing, 'i');
   return {
     baseline: Object.fromEntries(

@@ -13,7 +13,7 @@ import { approveCommand, grantFacts } from '../ladder/gate/messages.ts';
 import type { Whose } from '../ladder/seats.ts';
 import { type Context, stepOf, whichTask } from '../ledger/context.ts';
 import { uniqueId } from '../ledger/lines.ts';
-import { environmentFor } from '../ledger/secrets.ts';
+import { environmentFor, maskerOf } from '../ledger/secrets.ts';
 import { CLIENTS, type ClientName, type Role } from '../table/names.ts';
 
 export interface Launcher extends Context {
@@ -24,6 +24,8 @@ export interface Launcher extends Context {
   timeoutMs: number;
   /** Set off by Ctrl-C, TERM or HUP. */
   signal: AbortSignal;
+  /** Knows the secrets that there were before any writer could move them. */
+  mask(text: string): string;
   /** Progress, for whoever is watching. */
   say(line: string): void;
 }
@@ -49,6 +51,7 @@ export async function openLauncher(
     ...context,
     ref: { task, named },
     say,
+    mask: await maskerOf(context),
     signal: options.signal ?? new AbortController().signal,
     timeoutMs: options.timeout ?? context.table.solve.timeout_minutes * 60_000,
   };

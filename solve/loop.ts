@@ -46,7 +46,7 @@ export async function loop(place: Workspace, plan: Plan, progress: Progress): Pr
     if (!resumed || rounds.length > 1) {
       const prompt = inquiry
         ? inquiryPrompt(plan.goal)
-        : writerPrompt(launcher.table, (await stepNow(launcher)).job, plan.goal, plan.class.work, plan.criteria);
+        : writerPrompt(launcher, (await stepNow(launcher)).job, plan.goal, plan.class.work, plan.criteria);
       const written = await write(launcher, plan.client, prompt, inquiry ? undefined : plan.commands);
       if (!('effect' in written)) {
         rounds.pop();

@@ -3,11 +3,10 @@
 import { hash } from '../base/hash.ts';
 import type { Criterion } from '../guard/criteria.ts';
 import type { Verified } from '../guard/verify.ts';
-import { briefing } from '../ladder/brief.ts';
 import type { Job } from '../ladder/job.ts';
-import { accountsOf } from '../ledger/notes.ts';
+import { briefWriter } from '../ledger/briefings.ts';
+import type { Context } from '../ledger/context.ts';
 import type { Kind } from '../table/names.ts';
-import type { Table } from '../table/schema.ts';
 import type { Shown } from './change/show.ts';
 
 const paragraphs = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join('\n\n');
@@ -22,13 +21,13 @@ export function framed(title: string, text: string, max = Infinity): string {
 export const criterionLine = ({ id, text, verify, priority }: Criterion): string =>
   `- (${priority}) ${text || id}${verify ? `: \`${verify}\`` : ''}`;
 
-export const writerPrompt = (table: Table, job: Job, goal: string, work: Kind, criteria: Criterion[]): string =>
+export const writerPrompt = (context: Context, job: Job, goal: string, work: Kind, criteria: Criterion[]): string =>
   paragraphs(
     `Goal:\n${goal}`,
     work === 'debug' && 'Find the cause before you change anything.',
     criteria.length > 0 && `These will be checked when you end:\n${criteria.map(criterionLine).join('\n')}`,
     'Make the change in this folder. Do not commit, push, or weaken a test. Nobody can answer questions. End with a short account of what you did.',
-    briefing(table, job, accountsOf),
+    briefWriter(context, job),
   );
 
 export const inquiryPrompt = (goal: string): string =>

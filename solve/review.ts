@@ -4,10 +4,9 @@ import { writePrivate } from '../base/files.ts';
 import { readVerdict } from '../checks/verdict.ts';
 import type { Guarded, Terms } from '../guard/admission.ts';
 import { guard, type Reviewer } from '../guard/guard.ts';
-import { reviewerBriefing } from '../ladder/brief.ts';
 import { totalUsd } from '../ladder/spend.ts';
+import { briefReviewer } from '../ledger/briefings.ts';
 import { charges } from '../ledger/prices.ts';
-import { maskerOf } from '../ledger/secrets.ts';
 import { showChoice } from '../table/models.ts';
 import type { ClientName } from '../table/names.ts';
 import { admitLaunch, clientsFor, collector, type Halt, type Launcher, stepNow } from './launcher.ts';
@@ -36,7 +35,7 @@ const SCHEMA = object({
 /** The last of the reviews is the one that stands. There are two if the first client was out of quota or signed out. */
 export async function review(launcher: Launcher, subject: Subject): Promise<{ reviews: Reviewed[] } & Partial<Halt>> {
   const { job } = await stepNow(launcher);
-  const prompt = (await maskerOf(launcher))(reviewPrompt(reviewerBriefing(launcher.table, job), subject));
+  const prompt = launcher.mask(reviewPrompt(briefReviewer(launcher, job), subject));
   const schema = { value: SCHEMA, file: join(launcher.home, 'cache', 'verdict-schema.json') };
   await writePrivate(schema.file, JSON.stringify(SCHEMA));
 

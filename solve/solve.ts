@@ -5,7 +5,6 @@ import { hash } from '../base/hash.ts';
 import { clip, wordsOf } from '../base/text.ts';
 import { askText } from '../guard/escalate.ts';
 import { withoutTags } from '../ladder/gate/tags.ts';
-import { maskerOf } from '../ledger/secrets.ts';
 import { CannotRun } from './baseline.ts';
 import { branchAt, commitOf } from './change/branch.ts';
 import type { Change } from './change/change.ts';
@@ -82,10 +81,9 @@ export async function solve(launcher: Launcher, plan: Plan, terms: Terms): Promi
     if (ending.outcome === 'passed' && parent && (isolate || destination)) {
       const local = parent !== head || (!isolate && hasOwnChanges(change, head));
       try {
-        const mask = await maskerOf(launcher);
-        const title = mask(await titleOf(launcher, goal || (issue?.title ?? '')));
+        const title = await titleOf(launcher, launcher.mask(goal || (issue?.title ?? '')));
         const commit = commitOf(git, change, parent, `${title}\n`);
-        const body = mask(bodyOf(workspace.launcher, report, { change, issue, said: progress.said, local }));
+        const body = launcher.mask(bodyOf(workspace.launcher, report, { change, issue, said: progress.said, local }));
         const branch = branchAt(git, title, commit);
         await record.save({ passed: { branch, commit, title, body, terms: conditions } });
         Object.assign(report, { branch, title });

@@ -11,7 +11,6 @@ import { uniqueId } from '../ledger/lines.ts';
 import { openLog, saveLog } from '../ledger/logs.ts';
 import { saveNote } from '../ledger/notes.ts';
 import { charges } from '../ledger/prices.ts';
-import { maskerOf } from '../ledger/secrets.ts';
 import { showChoice } from '../table/models.ts';
 import type { ClientName } from '../table/names.ts';
 import { admitLaunch, collector, type Halt, type Launcher, stepNow } from './launcher.ts';
@@ -92,7 +91,7 @@ export async function write(
     argv,
     cwd: place.cwd,
     env,
-    input: (await maskerOf(launcher))(prompt),
+    input: launcher.mask(prompt),
     signal: launcher.signal,
     log,
     show: false,
@@ -101,7 +100,8 @@ export async function write(
   });
   log.close();
 
-  const { said, usage, error } = headless.read(stdout.text(), env);
+  const { said: raw, usage, error } = headless.read(stdout.text(), env);
+  const said = launcher.mask(raw);
   const fault = ending.kind === 'exited' ? (error === 'FAILED' ? undefined : error) : ending.kind.toUpperCase();
   const failed = !fault && error === 'FAILED';
   const models = await charges(table, usage ?? []);

@@ -3,7 +3,7 @@ import { Refusal } from '../../base/errors.ts';
 import { parseJson } from '../../base/json.ts';
 import { clip } from '../../base/text.ts';
 import { defuseTags } from '../../ladder/gate/tags.ts';
-import type { Context } from '../../ledger/context.ts';
+import type { Launcher } from '../launcher.ts';
 import { framed } from '../prompts.ts';
 import { gh } from './gh.ts';
 
@@ -22,13 +22,13 @@ export interface Issue {
 export const numberOf = (ref: string): string => /\/(\d+)\/?(?:[#?].*)?$/.exec(ref)?.[1] ?? ref;
 
 /** Anyone can write an issue, so its text is quoted as a report and cannot carry a tag. */
-export function readIssue(context: Context, ref: string): Issue {
+export function readIssue(context: Launcher, ref: string): Issue {
   const { data } = issueSchema.safeParse(
     parseJson(gh(context, ['issue', 'view', '--json', 'title,body,url', '--', ref])),
   );
   if (!data) throw new Refusal(`gh gave no title and body for ${ref}. Check it with \`gh issue view\`.`);
-  const title = clip(defuseTags(data.title).replace(/\s+/g, ' ').trim(), 256);
-  const text = framed('report', `${title}\n\n${defuseTags(data.body)}`, context.table.solve.issue_chars);
+  const title = clip(defuseTags(context.mask(data.title)).replace(/\s+/g, ' ').trim(), 256);
+  const text = framed('report', `${title}\n\n${defuseTags(context.mask(data.body))}`, context.table.solve.issue_chars);
   return {
     title,
     url: data.url,

@@ -67,7 +67,7 @@ export async function isolated(
 
 function within(launcher: Launcher, cwd: string): Launcher {
   const place = placeOf(cwd);
-  return { ...launcher, place, ledger: openLedger(launcher.home, place, launcher.table) };
+  return { ...launcher, place, ledger: openLedger({ ...launcher, place }) };
 }
 
 /** From the person's own copies, so that no network is needed, and their configuration stays as it is. */
