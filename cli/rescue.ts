@@ -1,8 +1,9 @@
 import { Refusal } from '../base/errors.ts';
 import { quote } from '../base/shell-words.ts';
 import { guard } from '../guard/guard.ts';
+import { showFindings } from '../ladder/findings.ts';
 import { moveLine } from '../ladder/gate/news.ts';
-import { awaitsReview } from '../ladder/position.ts';
+import { awaitsReview, isFromReview } from '../ladder/position.ts';
 import { environmentFor } from '../ledger/secrets.ts';
 import { clientsFor, openLauncher, stepNow } from '../solve/launcher.ts';
 import { writerPrompt } from '../solve/prompts.ts';
@@ -71,6 +72,11 @@ export async function rescueCommand(
     if (guarded) tell(guarded);
     codes.push(guarded?.final.result ? Math.min(1, exitCodeOf(guarded)) : EXIT_CODES.broken);
     if (guarded?.final.reason === 'SIGNAL') throw new Refusal('Interrupted.');
+  }
+  const open = (await stepNow(launcher)).job.position.findings.filter((it) => it.open && !isFromReview(it));
+  if (open.length > 0 && codes.length > 0 && Math.max(...codes) === 0) {
+    note(`The checks are green, but did not show these to pass, as when a test is skipped: ${showFindings(open)}`);
+    codes.push(1);
   }
   if (reviewed && !codes.includes(1)) codes.push(await reviewChange(launcher, { goal, client: reviewer }));
   if (codes.length === 0) note('No check was failing, so none was run.');

@@ -19,7 +19,10 @@ export async function reviewChange(launcher: Launcher, { base, json, ...subject 
   if (change?.names.length === 0)
     throw new Refusal('There is no change to review. To review committed work, name where it began with --base REF.');
 
-  const { reviews, why } = await review(launcher, { ...subject, change });
+  const { reviews, why } = await review(
+    change ? { ...launcher, place: { ...launcher.place, cwd: launcher.place.worktree } } : launcher,
+    { ...subject, change },
+  );
   for (const done of reviews) tell(done);
   const last = reviews.at(-1);
   if (why || !last) throw new Refusal(why);

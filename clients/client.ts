@@ -158,6 +158,8 @@ export interface Ran {
   /** Its last words, or the error. */
   said: string;
   usage?: Usage[];
+  /** Set if this one file shows all that it did. */
+  transcript?: string;
   /** Only FAILED says anything about the work. */
   error?: 'QUOTA' | 'AUTH' | 'API_ERROR' | 'CLIENT_ERROR' | 'FAILED';
 }

@@ -26,6 +26,8 @@ export interface Launcher extends Context {
   signal: AbortSignal;
   /** Knows the secrets that there were before any writer could move them. */
   mask(text: string): string;
+  /** Hears of a writer's process as it starts, and again, with no id, when it has ended. */
+  onClient?(pid?: number): void;
   /** Progress, for whoever is watching. */
   say(line: string): void;
 }

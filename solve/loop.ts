@@ -1,6 +1,6 @@
 // Write, verify, review, climb.
 
-import { clip, plural } from '../base/text.ts';
+import { clip, plural, some } from '../base/text.ts';
 import { classReceipt } from '../ladder/classes.ts';
 import { moveLine } from '../ladder/gate/news.ts';
 import { isClimb } from '../ladder/position.ts';
@@ -19,6 +19,8 @@ export interface Progress {
   rounds: Round[];
   /** The last writer's own account. */
   said?: string;
+  /** Set while a writer's changes have not been taken in. */
+  writing?: boolean;
 }
 
 export async function loop(place: Workspace, plan: Plan, progress: Progress): Promise<Ending> {
@@ -34,6 +36,7 @@ export async function loop(place: Workspace, plan: Plan, progress: Progress): Pr
   const resumed = workspace.resumed && !inquiry;
   const idleRungs = new Set<string | undefined>();
   let why = resumed ? 'an earlier run left work to check' : "the task's rung";
+  let last = '';
   while (rounds.length < launcher.table.solve.max_rounds) {
     launcher.signal.throwIfAborted();
     const round: Round = { why, criteria: [], reviews: [], moves: [] };
@@ -44,15 +47,21 @@ export async function loop(place: Workspace, plan: Plan, progress: Progress): Pr
     };
 
     if (!resumed || rounds.length > 1) {
+      const { leftOut } = await workspace.change();
+      const aside =
+        leftOut.length > 0 ? `\n\nGit ignores these, so the work must not depend on them: ${some(leftOut)}` : '';
       const prompt = inquiry
         ? inquiryPrompt(plan.goal)
-        : writerPrompt(launcher, (await stepNow(launcher)).job, plan.goal, plan.class.work, plan.criteria);
+        : writerPrompt(launcher, (await stepNow(launcher)).job, plan.goal + aside, plan.class.work, plan.criteria);
+      progress.writing = true;
       const written = await write(launcher, plan.client, prompt, inquiry ? undefined : plan.commands);
+      await workspace.change('effect' in written ? written : undefined);
+      progress.writing = false;
       if (!('effect' in written)) {
         rounds.pop();
         return { outcome: written.halt, why: written.why };
       }
-      const { effect, said, halt, why: cause = '', ...writer } = written;
+      const { effect, said, work: _, halt, why: cause = '', ...writer } = written;
       round.writer = writer;
       progress.said = said;
       count(effect);
@@ -63,7 +72,7 @@ export async function loop(place: Workspace, plan: Plan, progress: Progress): Pr
           : { outcome: 'answered', why: 'It was a question.', answer: said };
     }
 
-    const result = round.writer?.failed ? 'the writer ended in an error' : await judge(workspace, plan, round, count);
+    const result = round.writer?.failed ? 'the writer ended in an error' : await judge(workspace, plan, rounds, count);
     if (typeof result !== 'string') return result;
     // What two models will not start on is a fault of the goal, and a dearer one would only cost more.
     if (result === UNCHANGED && idleRungs.add(round.writer?.rung).size > 1)
@@ -71,11 +80,12 @@ export async function loop(place: Workspace, plan: Plan, progress: Progress): Pr
         outcome: 'failed',
         why: `Writers on two rungs changed nothing. The last one said: ${clip(progress.said ?? '', 500)}`,
       };
+    last = result;
     const climb = round.moves.find(({ rule }) => isClimb(rule));
     why = climb ? `climbed, as ${climb.why}` : result;
   }
   return {
     outcome: 'failed',
-    why: `It has not passed in ${plural(rounds.length, 'round')}, the table's solve.max_rounds. Run it again to go on.`,
+    why: `It has not passed in ${plural(rounds.length, 'round')}, the table's solve.max_rounds: ${last}. Run it again to go on.`,
   };
 }

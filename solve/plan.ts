@@ -1,13 +1,14 @@
 // What a run of `solve` will do: its class, and the checks that the class buys.
 
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { Refusal } from '../base/errors.ts';
 import { plural } from '../base/text.ts';
 import { recognise } from '../checks/recognise.ts';
 import { commandsIn } from '../checks/shell/commands.ts';
 import type { Criterion } from '../guard/criteria.ts';
 import { chooseClass } from '../guard/escalate.ts';
+import { gitTopOf } from '../guard/tree/top.ts';
 import { argvOf, loadCriteria } from '../guard/verify.ts';
 import {
   CLASS_NAMES,
@@ -34,8 +35,8 @@ export interface Plan extends ReturnType<typeof profileOf> {
   /** Absent if any client may review. */
   reviewer?: ClientName;
   criteria: Criterion[];
-  /** The id of the project's own test command, if it stands among the criteria unasked. */
-  standIn?: string;
+  /** The project's own test command, if it stands among the criteria unasked. Its folder is relative to the current one. */
+  standIn?: { id: string; folder: string };
   /** What a writer may run. */
   commands: string[];
 }
@@ -64,7 +65,12 @@ export async function makePlan(
   const [reviewer] = wishes.reviewer ? clientsFor(launcher, wishes.reviewer) : [wishes.client];
 
   // With no criteria, the project's own tests stand in for them.
-  const suite = suiteOf(launcher).filter(({ verify }) => !given.some((it) => it.verify?.trim() === verify));
+  const { folder, line } = suiteOf(launcher, launcher.place.cwd);
+  const id = given.some((it) => it.id === 'suite') ? 'project-suite' : 'suite';
+  const suite: Criterion[] =
+    line && !given.some(({ verify }) => verify === line)
+      ? [{ id, text: "The project's tests pass", verify: line, priority: 'must' }]
+      : [];
   const withSuite = profile.checks.includes('suite') || (given.length === 0 && profile.checks.includes('criteria'));
   const criteria = [...(profile.checks.includes('criteria') ? given : []), ...(withSuite ? suite : [])];
   return {
@@ -74,7 +80,7 @@ export async function makePlan(
     client,
     reviewer,
     criteria,
-    standIn: withSuite ? suite[0]?.id : undefined,
+    standIn: withSuite && suite[0] ? { id: suite[0].id, folder } : undefined,
     commands: criteria.flatMap(({ verify }) => (verify && Array.isArray(argvOf(launcher, verify)) ? verify : [])),
   };
 }
@@ -99,11 +105,15 @@ async function classOf(launcher: Launcher, goal: string, issue: Issue | undefine
     : chooseClass(launcher, goal || (issue?.title ?? ''), (await stepNow(launcher)).job);
 }
 
-function suiteOf(launcher: Launcher): Criterion[] {
-  const isCheck = (line: string) => recognise(launcher, commandsIn(line, launcher.table)).length > 0;
-  const fits = ([file, line]: [string, string]) => existsSync(join(launcher.place.cwd, file)) && isCheck(line);
-  const verify = Object.entries(launcher.table.solve.suites).find(fits)?.[1];
-  return verify ? [{ id: 'suite', text: "The project's tests pass", verify, priority: 'must' }] : [];
+/** The nearest test command, in this folder or above it. */
+function suiteOf(launcher: Launcher, cwd: string): { folder: string; line?: string } {
+  const { table, place } = launcher;
+  const there = { ...launcher, place: { ...place, cwd } };
+  const line = Object.entries(table.solve.suites).find(
+    ([file, line]) => existsSync(join(cwd, file)) && recognise(there, commandsIn(line, table)).length > 0,
+  )?.[1];
+  const isLast = line || cwd === place.worktree || cwd === dirname(cwd) || !gitTopOf(place, launcher.env);
+  return isLast ? { folder: relative(place.cwd, cwd), line } : suiteOf(launcher, dirname(cwd));
 }
 
 export async function describePlan(launcher: Launcher, plan: Plan) {

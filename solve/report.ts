@@ -10,7 +10,9 @@ import type { Written } from './write.ts';
 export interface Round {
   why: string;
   /** Absent when the round only checks what an interrupted run left. */
-  writer?: Omit<Written, 'effect' | 'said'>;
+  writer?: Omit<Written, 'effect' | 'said' | 'work'>;
+  /** What was wrong with the work, if not its criteria or its review. */
+  fault?: string;
   criteria: Verified[];
   reviews: {
     client: string;

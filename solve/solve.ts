@@ -2,13 +2,9 @@
 import { existsSync, rmSync } from 'node:fs';
 import { messageOf } from '../base/errors.ts';
 import { hash } from '../base/hash.ts';
-import { clip, wordsOf } from '../base/text.ts';
-import { askText } from '../guard/escalate.ts';
-import { withoutTags } from '../ladder/gate/tags.ts';
 import { CannotRun } from './baseline.ts';
-import { branchAt, commitOf } from './change/branch.ts';
-import type { Change } from './change/change.ts';
 import { gitAt, headOf } from './change/git.ts';
+import { putOnBranch } from './commit.ts';
 import type { Destination } from './github/destination.ts';
 import type { Issue } from './github/issue.ts';
 import { bodyOf } from './github/pull-request.ts';
@@ -61,9 +57,10 @@ export async function solve(launcher: Launcher, plan: Plan, terms: Terms): Promi
     let workspace: Workspace | undefined;
     let ending: Ending;
     try {
+      const watched = { ...launcher, onClient: held.onClient };
       workspace = await (isolate
-        ? isolated(launcher, plan, record, held.removeOnKill)
-        : inPlace(launcher, plan, record, Boolean(destination)));
+        ? isolated(watched, plan, record, held.removeOnKill)
+        : inPlace(watched, plan, record, Boolean(destination)));
       ending = await loop(workspace, plan, progress);
     } catch (error) {
       if (!workspace && !launcher.signal.aborted && !(error instanceof CannotRun)) throw error;
@@ -74,17 +71,15 @@ export async function solve(launcher: Launcher, plan: Plan, terms: Terms): Promi
     if (!workspace) return { record, report };
 
     // This saves the work. If it cannot, it throws, and the worktree stays.
-    const change = await workspace.change();
+    const change = await workspace.change(progress.writing ? {} : undefined);
     const outside = [...change.leftOut, ...(change.trees ? change.edited : [])];
     report.files = change.files.map(({ name }) => name);
     if (outside.length > 0) report.left_out = outside;
     if (ending.outcome === 'passed' && parent && (isolate || destination)) {
-      const local = parent !== head || (!isolate && hasOwnChanges(change, head));
       try {
-        const title = await titleOf(launcher, launcher.mask(goal || (issue?.title ?? '')));
-        const commit = commitOf(git, change, parent, `${title}\n`);
-        const body = launcher.mask(bodyOf(workspace.launcher, report, { change, issue, said: progress.said, local }));
-        const branch = branchAt(git, title, commit);
+        const words = goal || (issue?.title ?? '');
+        const { branch, commit, title } = await putOnBranch(launcher, plan, change, { words, parent, isolate });
+        const body = launcher.mask(bodyOf(workspace.launcher, report, { change, issue, said: progress.said }));
         await record.save({ passed: { branch, commit, title, body, terms: conditions } });
         Object.assign(report, { branch, title });
         rmSync(record.patch, { force: true });
@@ -94,28 +89,10 @@ export async function solve(launcher: Launcher, plan: Plan, terms: Terms): Promi
       }
     }
     if (existsSync(record.patch)) report.patch = record.patch;
-    report.left_out_in = await workspace.close(change);
+    report.left_out_in = await workspace.close();
     if (!isolate && !destination && /passed|answered/.test(report.outcome)) record.remove();
     return { record, report };
   } finally {
     await held.release();
   }
-}
-
-const hasOwnChanges = ({ trees }: Change, head = 'HEAD') =>
-  trees?.store.read('head', head).run(['write-tree']) !== trees?.from;
-
-async function titleOf(launcher: Launcher, goal: string): Promise<string> {
-  const line = clip(
-    withoutTags(goal)
-      .trim()
-      .split(/[\r\n]/)[0] ?? '',
-    72,
-  );
-  if (wordsOf(line).length > 0) return line;
-  return (
-    (launcher.table.escalate_cmd.length > 0 &&
-      (await askText(launcher, goal, 'title for its branch and pull request'))) ||
-    'Change made by Rungs'
-  );
 }

@@ -1,6 +1,8 @@
 // One launched writer, or reader, from its decision to its cost.
 
 import { clip } from '../base/text.ts';
+import type { Work } from '../clients/client.ts';
+import { clients } from '../clients/index.ts';
 import { runProcess } from '../guard/process/run.ts';
 import { readTree } from '../guard/tree/fingerprint.ts';
 import { checkKey, wholeCommand } from '../ladder/findings.ts';
@@ -25,6 +27,8 @@ export interface Written {
   /** Null if unknown. */
   cost_usd: number | null;
   effect: Effect;
+  /** What its transcript shows that it did, if that can be read. */
+  work?: Work;
 }
 
 /** What is wrong with a writer's work, beyond its criteria, is a check like any other. */
@@ -93,14 +97,16 @@ export async function write(
     env,
     input: launcher.mask(prompt),
     signal: launcher.signal,
+    onStart: launcher.onClient,
     log,
     show: false,
     timeoutMs: launcher.timeoutMs,
     onStdout: stdout.onStdout,
   });
   log.close();
+  launcher.onClient?.();
 
-  const { said: raw, usage, error } = headless.read(stdout.text(), env);
+  const { said: raw, usage, error, transcript } = headless.read(stdout.text(), env);
   const said = launcher.mask(raw);
   const fault = ending.kind === 'exited' ? (error === 'FAILED' ? undefined : error) : ending.kind.toUpperCase();
   const failed = !fault && error === 'FAILED';
@@ -133,6 +139,7 @@ export async function write(
     failed,
     cost_usd: unknown ? null : totalUsd(models),
     effect,
+    work: transcript ? await clients[client].work(transcript, '') : undefined,
   };
   if (ending.kind === 'signalled') return { ...written, halt: 'interrupted', why: 'Interrupted.' };
   return fault

@@ -1,6 +1,11 @@
 // Claude Code with nobody at the keyboard.
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { ifPresent } from '../../base/files.ts';
+import type { Env } from '../../base/home.ts';
 import { count, fields, parseJson, string } from '../../base/json.ts';
 import type { Headless, Ran } from '../client.ts';
+import { configFolder } from './startup.ts';
 import { tokensOf } from './transcript.ts';
 
 export const headless: Headless = {
@@ -23,7 +28,7 @@ export const headless: Headless = {
   // These would outrank the flags.
   unset: ['CLAUDE_CODE_EFFORT_LEVEL'],
 
-  read(stdout) {
+  read(stdout, env) {
     // With `verbose` set, the client prints a list that ends in the result.
     const result = fields([parseJson(stdout.trim())].flat().at(-1));
     if (result.type !== 'result') return { said: '', error: 'CLIENT_ERROR' };
@@ -46,6 +51,7 @@ export const headless: Headless = {
     return {
       said,
       usage,
+      transcript: transcriptOf(string(result.session_id), env),
       error: result.is_error ? causeOf(result.api_error_status, result.terminal_reason, said) : undefined,
     };
   },
@@ -53,6 +59,13 @@ export const headless: Headless = {
 
 /** In a rule `*` stands for anything, so a line that holds one gets none. */
 const ruleFor = (line: string) => (line.includes('*') ? [] : `Bash(${line.replace(/[\\()]/g, '\\$&')})`);
+
+function transcriptOf(session: string | undefined, env: Env): string | undefined {
+  const projects = join(configFolder(env), 'projects');
+  return ifPresent(() => readdirSync(projects))
+    ?.map((project) => join(projects, project, `${session}.jsonl`))
+    .find(existsSync);
+}
 
 function causeOf(status: unknown, reason: unknown, message: string): Ran['error'] {
   if (status === 429 || /credit balance|usage limit/i.test(message)) return 'QUOTA';

@@ -33,6 +33,12 @@ export const headless: Headless = {
     if (failure) return { said: failure, usage, error: CAUSES.find(([sign]) => sign.test(failure))?.[1] ?? 'FAILED' };
     const said =
       string(events.map(({ item }) => fields(item)).findLast(({ type }) => type === 'agent_message')?.text) ?? '';
-    return { said, usage, error: last('turn.completed') ? undefined : 'CLIENT_ERROR' };
+    const delegated = events.some(({ item }) => string(fields(item).type)?.startsWith('collab'));
+    return {
+      said,
+      usage,
+      transcript: (!delegated && file) || undefined,
+      error: last('turn.completed') ? undefined : 'CLIENT_ERROR',
+    };
   },
 };

@@ -31,6 +31,7 @@ export interface Launch {
   /** Ends the command as SIGTERM would. */
   signal?: AbortSignal;
   onStdout?: (chunk: Buffer) => void;
+  onStart?: (pid?: number) => void;
 }
 
 /** How long processes have between TERM and KILL. */
@@ -55,6 +56,7 @@ export async function runProcess(launch: Launch): Promise<Ending> {
     pipes.discard();
     return missing(launch, error);
   }
+  launch.onStart?.(child.pid);
   const exit = new Promise<Ending>((done) => {
     child.on('error', (error) => done(missing(launch, error)));
     child.on('exit', (code, signal) =>

@@ -3,7 +3,7 @@ import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { ifPresent } from '../../base/files.ts';
 import type { Context } from '../../ledger/context.ts';
-import { type Git, gitAt, indexOf, othersOf } from './git.ts';
+import { bytesOf, type Git, gitAt, indexOf, othersOf } from './git.ts';
 import type { Difference, Store } from './store.ts';
 
 /** How a worktree stood before the first writer. */
@@ -26,7 +26,7 @@ export interface Change {
 /** GitHub takes nothing larger. */
 const HUGE_BYTES = 100 << 20;
 
-const statOf = (path: string) => ifPresent(() => lstatSync(path));
+const statOf = (path: string) => ifPresent(() => lstatSync(bytesOf(path)));
 
 /** A move keeps the stamp, so a file that was only moved is still known. */
 export function stampOf(path: string): string {

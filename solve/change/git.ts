@@ -1,4 +1,5 @@
 // Runs git in one folder, whatever repository or index the caller's environment points at.
+import { isUtf8 } from 'node:buffer';
 import { spawnSync } from 'node:child_process';
 import { Refusal } from '../../base/errors.ts';
 import type { Env } from '../../base/home.ts';
@@ -12,7 +13,13 @@ export function gitAt(cwd: string, outer: Env, own: Env = {}, settings: string[]
   const env = { ...outer, ...unset, GIT_OPTIONAL_LOCKS: '0', ...own };
   const options = ['core.fsmonitor=', 'core.quotePath=false', ...settings].flatMap((setting) => ['-c', setting]);
   const spawn = (args: string[], input?: Buffer | string) =>
-    spawnSync('git', [...options, ...args], { cwd, env, input, maxBuffer: Infinity, timeout: DEADLINE_MS });
+    spawnSync('git', [...options, ...args], {
+      cwd,
+      env,
+      input: typeof input === 'string' ? bytesOf(input) : input,
+      maxBuffer: Infinity,
+      timeout: DEADLINE_MS,
+    });
 
   function bytes(args: string[], input?: Buffer | string): Buffer {
     const { status, stdout, stderr, error } = spawn(args, input);
@@ -29,13 +36,28 @@ export function gitAt(cwd: string, outer: Env, own: Env = {}, settings: string[]
     attempt,
     run: (args: string[], input?: Buffer | string) => bytes(args, input).toString().trim(),
     /** For a command with `-z`. */
-    list: (...args: string[]) => bytes(args).toString().split('\0').filter(Boolean),
+    list: (...args: string[]) => bytes(args).toString('latin1').split('\0').filter(Boolean).map(nameOf),
     ask: (...args: string[]) =>
       attempt(...args)
         ?.toString()
         .trim(),
   };
 }
+
+/** A file's name need not be UTF-8. If it is not, each byte beyond ASCII is kept as a private character. */
+function nameOf(raw: string): string {
+  const bytes = Buffer.from(raw, 'latin1');
+  return isUtf8(bytes)
+    ? bytes.toString()
+    : raw.replace(/[\x80-\xff]/g, (byte) => String.fromCharCode(0xf700 + byte.charCodeAt(0)));
+}
+
+export const bytesOf = (text: string): Buffer =>
+  Buffer.concat(
+    text
+      .split(/([\uf780-\uf7ff])/)
+      .map((part, at) => (at % 2 ? Buffer.of(part.charCodeAt(0) - 0xf700) : Buffer.from(part))),
+  );
 
 export const headOf = (git: Git): string | undefined => git.ask('rev-parse', '--verify', 'HEAD');
 

@@ -7,7 +7,7 @@ import type { Launcher } from '../launcher.ts';
 import { framed } from '../prompts.ts';
 import { gh } from './gh.ts';
 
-const issueSchema = z.object({ title: z.string(), body: z.string(), url: z.string() });
+const issueSchema = z.object({ title: z.string(), body: z.string(), url: z.string(), state: z.optional(z.string()) });
 
 export interface Issue {
   title: string;
@@ -24,9 +24,11 @@ export const numberOf = (ref: string): string => /\/(\d+)\/?(?:[#?].*)?$/.exec(r
 /** Anyone can write an issue, so its text is quoted as a report and cannot carry a tag. */
 export function readIssue(context: Launcher, ref: string): Issue {
   const { data } = issueSchema.safeParse(
-    parseJson(gh(context, ['issue', 'view', '--json', 'title,body,url', '--', ref])),
+    parseJson(gh(context, ['issue', 'view', '--json', 'title,body,url,state', '--', ref])),
   );
   if (!data) throw new Refusal(`gh gave no title and body for ${ref}. Check it with \`gh issue view\`.`);
+  if (data.state && data.state !== 'OPEN')
+    throw new Refusal(`Issue ${ref} is closed. Reopen it, or give its goal in your own words.`);
   const title = clip(defuseTags(context.mask(data.title)).replace(/\s+/g, ' ').trim(), 256);
   const text = framed('report', `${title}\n\n${defuseTags(context.mask(data.body))}`, context.table.solve.issue_chars);
   return {

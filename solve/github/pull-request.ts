@@ -12,17 +12,19 @@ const MAX_FILES = 100;
 
 const block = (lines: string[]) => `\`\`\`text\n${lines.join('\n').replaceAll('```', "'''")}\n\`\`\``;
 
-/** `local` is set if the checks ran beside changes of the person's own. */
 export function bodyOf(
   { place, env }: Context,
-  { why, rounds, cost_usd, unknown_costs, left_out = [] }: Report,
-  { change, issue, said, local }: { change: Change; issue?: Issue; said?: string; local: boolean },
+  { why, rounds, cost_usd, unknown_costs }: Report,
+  { change, issue, said }: { change: Change; issue?: Issue; said?: string },
 ): string {
   const files = change.files.map((file) => `${verbOf(file).padEnd(7)}  ${file.name}`);
   const { criteria = [], reviews = [] } = rounds.at(-1) ?? {};
   const writer = rounds.findLast((round) => round.writer)?.writer;
   const checks = [
-    ...criteria.map(({ status, id, text, verify }) => `${status}  ${text || id}${verify ? ` (${verify})` : ''}`),
+    ...criteria.map(
+      ({ status, id, text, verify, reason }) =>
+        `${status}  ${text || id}${verify ? ` (${verify})${status === 'PASSED' ? '' : `: ${reason}`}` : ''}`,
+    ),
     ...reviews.slice(-1).map(({ verdict, client, model }) => `${verdict}  Review by ${client} (${model})`),
   ];
   return [
@@ -36,8 +38,6 @@ export function bodyOf(
     '## How it was checked',
     checks.length > 0 && block(checks),
     `PASSED: ${why}`,
-    local && 'The checks ran beside local changes that are not part of this pull request.',
-    left_out.length > 0 && `The run also wrote ${plural(left_out.length, 'file')} that git does not track.`,
     `Made by Rungs in ${plural(rounds.length, 'round')}${writer ? `, the last with ${writer.model}` : ''}, for ${unknown_costs ? 'at least ' : ''}${dollars(cost_usd)}.`,
   ]
     .filter(Boolean)

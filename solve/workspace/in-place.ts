@@ -1,15 +1,19 @@
 // A run in the person's own folder.
-import { lstatSync, readdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { lstatSync } from 'node:fs';
+import { dirname, join, resolve } from 'pathe';
 import { Refusal } from '../../base/errors.ts';
 import { some } from '../../base/text.ts';
+import { writesIn } from '../../checks/shell/writes.ts';
+import type { Work } from '../../clients/client.ts';
 import { gitTopOf } from '../../guard/tree/top.ts';
 import { takeBaseline } from '../baseline.ts';
-import { changeSince, isEmpty, stampOf, startOf } from '../change/change.ts';
+import { type Change, changeSince, isEmpty, stampOf, startOf } from '../change/change.ts';
 import { headOf } from '../change/git.ts';
 import { type Difference, openStore, type Store } from '../change/store.ts';
 import type { Launcher } from '../launcher.ts';
 import type { Plan } from '../plan.ts';
+import { staleBuilds } from './builds.ts';
+import { outsideGit } from './outside-git.ts';
 import type { RunRecord } from './record.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -32,14 +36,46 @@ export async function inPlace(launcher: Launcher, plan: Plan, record: RunRecord,
       `You have edited what an earlier run wrote in ${some(mixed)}, so its work cannot be delivered apart from yours. Run it without --deliver and commit the result yourself, or undo the work there.`,
     );
   if (mixed.length > 0) launcher.say(`you have edited the earlier run's work in ${some(mixed)}, so that is yours now`);
-  const start = { tree: store.index('start', 'trial').run(['write-tree']), others };
+  const index = store.index('start', 'trial');
+  const start = { tree: index.run(['write-tree']), others };
 
-  async function change() {
-    const now = changeSince(launcher, store, start);
-    await record.save({ start, baseline, reached: now.trees?.to });
+  let reached: string | undefined;
+  async function change(writer?: { work?: Work }) {
+    let now = changeSince(launcher, store, start);
+    const fresh = commits && reached ? store.differences(reached, now.trees?.to ?? reached) : [];
+    const theirs = notTheRuns(launcher, plan, fresh, writer);
+    if (theirs.length > 0) {
+      // They move into the start, as if they had been made before the run.
+      for (const { name } of theirs.filter(({ before }) => !before)) others[name] = '';
+      const tracked = theirs.filter(({ before }) => before);
+      store.carry(index, tracked);
+      start.tree = index.run(['write-tree']);
+      now = changeSince(launcher, store, start);
+      launcher.say(`no writer changed ${some(theirs.map(({ name }) => name))}, so that stays out of the pull request`);
+    }
+    reached = now.trees?.to;
+    await record.save({ start, baseline, reached });
     return now;
   }
-  return { launcher, baseline, setup: [], resumed: !isEmpty(await change()), change, close: async () => undefined };
+  const setupFor = (now: Change) => staleBuilds(launcher, store.git, now);
+  return { launcher, baseline, setupFor, resumed: !isEmpty(await change()), change, close: async () => undefined };
+}
+
+/** The person may go on working beside a run. After a writer whose commands could have written anything, all is its own. */
+function notTheRuns({ table, place }: Launcher, plan: Plan, fresh: Difference[], writer?: { work?: Work }) {
+  const { edited = [], commands = [] } = writer?.work ?? {};
+  const writes = commands
+    .filter(({ line }) => !plan.commands.includes(line))
+    .map(({ line, cwd }) => ({ cwd, ...writesIn(line, table) }));
+  if (writer && (!writer.work || writes.some(({ unsure }) => unsure))) return [];
+  const paths = [...edited, ...writes.flatMap(({ files, cwd }) => files.map((file) => resolve(cwd, file)))];
+  const own = paths.map((path) => resolve(place.cwd, path).replace(/\*.*/, '*'));
+  // Checks write these too: lock files and snapshots.
+  const generated = new RegExp(table.solve.generated, 's');
+  return fresh.filter(({ name }) => {
+    const path = `${join(place.worktree, name)}/`;
+    return !generated.test(name) && !own.some((it) => path.startsWith(it.endsWith('*') ? it.slice(0, -1) : `${it}/`));
+  });
 }
 
 /** What the last run of this goal changed, unless that has been committed since. */
@@ -61,25 +97,3 @@ function earlierWork(launcher: Launcher, store: Store, { saved: { start, reached
 /** Removing a file changes its folder. */
 const changedAt = (path: string): number =>
   lstatSync(path, { throwIfNoEntry: false })?.ctimeMs ?? changedAt(dirname(path));
-
-/** With no git there is no diff, but the files' stamps still show which ones were written. */
-async function outsideGit(launcher: Launcher, plan: Plan, record: RunRecord): Promise<Workspace> {
-  const litter = new RegExp(launcher.table.guard.litter, 's');
-  const stampsIn = (folder: string): [string, string][] =>
-    readdirSync(join(launcher.place.cwd, folder), { withFileTypes: true }).flatMap((entry) => {
-      const name = folder + entry.name;
-      if (litter.test(entry.isDirectory() ? `${name}/-` : name) || entry.name.startsWith('.git')) return [];
-      if (join(launcher.place.cwd, name) === launcher.home) return [];
-      return entry.isDirectory() ? stampsIn(`${name}/`) : [[name, stampOf(join(launcher.place.cwd, name))]];
-    });
-  const baseline = record.saved.baseline ?? (await takeBaseline(launcher, plan)).baseline;
-  const start = record.saved.start ?? { tree: '', others: Object.fromEntries(stampsIn('')) };
-  await record.save({ start, baseline });
-
-  async function change() {
-    const now = Object.fromEntries(stampsIn(''));
-    const edited = Object.keys({ ...start.others, ...now }).filter((name) => start.others[name] !== now[name]);
-    return { files: [], edited, leftOut: [] };
-  }
-  return { launcher, baseline, setup: [], resumed: !isEmpty(await change()), change, close: async () => undefined };
-}

@@ -2,8 +2,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { Refusal } from '../../base/errors.ts';
-import { readText } from '../../base/files.ts';
-import { fields, parseJson } from '../../base/json.ts';
 import { literally } from '../../base/patterns.ts';
 import { clip } from '../../base/text.ts';
 import { type Baseline, takeBaseline } from '../baseline.ts';
@@ -11,6 +9,7 @@ import { gitAt, indexOf, othersOf, SUBMODULE } from '../change/git.ts';
 import type { Launcher } from '../launcher.ts';
 import type { Plan } from '../plan.ts';
 import { runSetup } from '../setup.ts';
+import { buildIn } from './builds.ts';
 
 export async function prove(
   launcher: Launcher,
@@ -28,7 +27,7 @@ export async function prove(
   if (lacking.length === 0) return { ...bare, setup };
 
   // Build output is never copied, since the checks would then test old code. It is made, if that helps.
-  const build = setup.length === 0 ? buildOf(launcher) : [];
+  const build = setup.length === 0 ? buildIn(launcher, '.') : [];
   const built = build.length > 0 && !(await runSetup(launcher, build)) ? await takeBaseline(launcher, plan) : bare;
   for (const name of lackingIn(launcher, outer)) {
     const named = new RegExp(`(?<![\\w-])${literally(basename(name).replace(/(?<=.)\..*/, ''))}(?![\\w-])`);
@@ -51,10 +50,4 @@ function lackingIn({ place, env, table }: Launcher, outer: Launcher): string[] {
     ({ name }) => !existsSync(join(place.worktree, name)) && !litter.test(name.replace(/\/$/, '/-')),
   );
   return [...empty, ...absent].map(({ name }) => name);
-}
-
-function buildOf({ place: { worktree }, table }: Launcher): string[] {
-  const { scripts } = fields(parseJson(readText(join(worktree, 'package.json')) ?? ''));
-  const command = Object.entries(table.solve.builds).find(([file]) => existsSync(join(worktree, file)))?.[1];
-  return command && fields(scripts).build ? [command] : [];
 }

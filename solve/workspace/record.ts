@@ -30,9 +30,17 @@ export type RunRecord = ReturnType<typeof recordAt>;
 
 /** Runs when its input ends, which happens also if Rungs is killed outright. */
 const WATCHDOG = `const fs = require('node:fs');
-const copies = fs.readFileSync(0, 'utf8').split('\\0').slice(0, -1);
-fs.writeFileSync(process.argv[1], String(Date.now()));
-for (const path of copies) fs.rmSync(path, { recursive: true, force: true });`;
+const orders = fs.readFileSync(0, 'utf8').split('\\n').slice(0, -1).map((line) => JSON.parse(line));
+const died = Date.now();
+const { writer } = Object.assign({}, ...orders);
+try {
+  for (let turn = 0; writer && turn <= 50; turn++) {
+    process.kill(writer, turn === 0 ? 'SIGTERM' : turn === 50 ? 'SIGKILL' : 0);
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 40);
+  }
+} catch {}
+fs.writeFileSync(process.argv[1], String(died));
+for (const { copy } of orders) if (copy) fs.rmSync(copy, { recursive: true, force: true });`;
 
 function recordAt(folder: string) {
   const [file, death] = [join(folder, 'run.json'), join(folder, 'died')];
@@ -49,7 +57,7 @@ function recordAt(folder: string) {
     isLive: saved.pid !== undefined && saved.pid !== process.pid && !diedAt && !isGone(saved.pid),
     remove: () => rmSync(folder, { recursive: true, force: true }),
 
-    /** Until `release`, a kill is noted, and the paths given to `removeOnKill` do not outlive it. */
+    /** Until `release`, a kill is noted, and the writer and the paths given to `removeOnKill` do not outlive it. */
     async hold() {
       await save({ pid: process.pid });
       rmSync(death, { force: true });
@@ -58,8 +66,10 @@ function recordAt(folder: string) {
         stdio: ['pipe', 'ignore', 'ignore'],
       });
       watchdog.on('error', () => {}).stdin.on('error', () => {});
+      const order = (it: object) => void watchdog.stdin.write(`${JSON.stringify(it)}\n`);
       return {
-        removeOnKill: (path: string) => void watchdog.stdin.write(`${path}\0`),
+        removeOnKill: (copy: string) => order({ copy }),
+        onClient: (writer = 0) => order({ writer }),
         async release() {
           watchdog.kill('SIGKILL');
           if (readText(file)) await save({ pid: undefined });

@@ -25,12 +25,12 @@ export function hang() {
 }
 
 /** Runs Rungs until a writer reaches its `hang`, and then signals it with all that it started. */
-export async function interrupt({ world, env }, args, { reached }, signal) {
+export async function interrupt({ world, env }, args, { reached }, signal, { alone = false } = {}) {
   const options = { cwd: world.cwd, env: { ...world.env, ...env }, detached: true, stdio: 'ignore' };
   const child = spawn(process.execPath, [RUNGS, ...args], options);
   const exit = once(child, 'exit');
   await Promise.race([reached, exit]);
-  process.kill(-child.pid, signal);
+  process.kill(alone ? child.pid : -child.pid, signal);
   await exit;
 }
 

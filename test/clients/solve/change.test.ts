@@ -44,8 +44,8 @@ test.each([
   expect(sent() + pushedObjects() + objectsIn(world, '.git')).not.toContain(PRIVATE);
 });
 
-test("the person's unpushed commits stay behind, and the pull request says so", async () => {
-  const { world, solve, delivered, pushedObjects, created } = await withGitHub({
+test("the person's unpushed commits stay behind", async () => {
+  const { world, solve, delivered, pushedObjects } = await withGitHub({
     writers: [edits(RIGHT)],
     reviews: [ACCEPT],
   });
@@ -53,7 +53,6 @@ test("the person's unpushed commits stay behind, and the pull request says so", 
   world.commit();
   expect((await solve(...DELIVER, ...ISOLATE)).code).toBe(0);
   expect([delivered(), pushedObjects().includes(PRIVATE)]).toEqual([['sum.js'], false]);
-  expect(created[0].body).toContain('local changes that are not part of this pull request');
 });
 
 test('files under a tracked coverage/ and in a new repository reach the branch, and an ignored one is kept', async () => {
@@ -116,4 +115,43 @@ test('under a home that is a dotfiles repository, a project with no git is revie
   expect(code, stderr).toBe(0);
   expect(sent() + objectsIn(world, join(world.home, '.git'))).not.toContain(PRIVATE);
   expect(existsSync(join(world.home, 'code/app/.git'))).toBe(false);
+});
+
+test.each(['claude', 'codex'])('what the person edits while %s writes in place is not delivered', async (client) => {
+  function meanwhile() {
+    made.world.write({ 'notes.txt': PRIVATE, 'diary.txt': PRIVATE });
+    return sh('npm test');
+  }
+  const steps = [sh(writes(RIGHT)), meanwhile];
+  const made = await withGitHub({ writers: [steps], reviews: [ACCEPT], files: { 'notes.txt': '' } });
+  const { code, stderr } = await made.solve(...DELIVER, '--client', client);
+  expect([code, made.delivered()], stderr).toEqual([0, ['sum.js']]);
+  expect(made.sent() + made.pushedObjects()).not.toContain(PRIVATE);
+});
+
+test('a commit that passes only beside an untracked file is not delivered', async () => {
+  const { world, solve, created } = await withGitHub({
+    writers: [edits('export { sum } from "./mine.js";')],
+    reviews: [ACCEPT],
+  });
+  world.write({ 'mine.js': RIGHT });
+  const { code, stdout } = await solve(...DELIVER);
+  expect([code, created, stdout]).toEqual([3, [], expect.stringContaining('need mine.js')]);
+  expect(world.git('worktree', 'list').split('\n')).toHaveLength(1);
+});
+
+test('in a worktree, work that rests on a new ignored file fails, and the next writer is told', async () => {
+  const first = sh(`${writes(RIGHT, 'a.local.js')} && ${writes('export { sum } from "./a.local.js";')}`);
+  const { solve, launches } = await crew({ writers: [[first], edits(RIGHT)], files: { '.gitignore': '*.local.js' } });
+  const { report } = await solve(GOAL, ...ISOLATE, '--class', 'simple');
+  expect(report.rounds.map(({ criteria }) => criteria[0].status)).toEqual(['FAILED', 'PASSED']);
+  expect(launches[1].text).toContain('must not depend on them: a.local.js');
+});
+
+test('a new file whose name is not UTF-8 reaches the branch', async () => {
+  const line = `${writes(RIGHT)} && touch "$(printf 'caf\\351')"`;
+  const { world, solve } = await crew({ writers: [[sh(line)]] });
+  const { report, stderr } = await solve(GOAL, ...ISOLATE, '--class', 'simple', '--client', 'codex');
+  expect(report.outcome, stderr + report.why).toBe('passed');
+  expect(world.git('diff', '--name-only', 'main', report.branch)).toBe('"caf\\351"\nsum.js');
 });

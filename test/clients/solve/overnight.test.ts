@@ -146,3 +146,20 @@ test.each(['claude', 'codex'])(
     expect([seen.includes('RUNGS_LAUNCH'), seen.includes(TOKEN)]).toEqual([true, false]);
   },
 );
+
+test('a writer does not outlive a Rungs that is killed by itself', async () => {
+  const stuck = hang();
+  const made = await withGitHub({
+    writers: [[sh('echo $PPID > ~/writer'), stuck.step]],
+    files: { '~/.claude/settings.json': { permissions: { allow: ['Bash'] } } },
+  });
+  await interrupt(made, ['solve', 'Make sum add'], stuck, 'SIGKILL', { alone: true });
+  const pid = readFileSync(join(made.world.home, 'writer'), 'utf8').trim();
+  const state = async () => (await made.world.run('ps', ['-o', 'stat=', '-p', pid])).stdout;
+  await expect.poll(state, { timeout: 30_000 }).toMatch(/^(Z|$)/);
+});
+
+test('a closed issue is not worked on', async () => {
+  const { solve, launches } = await withGitHub({}, { 1: { title: 'Done', state: 'CLOSED' } });
+  expect([(await solve('--issue', '1')).stderr, launches]).toEqual([expect.stringContaining('is closed'), []]);
+});

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { PROJECT, RIGHT, writes } from '../../support/project.ts';
+import { PROJECT, RIGHT, writes, wrong } from '../../support/project.ts';
 import { ACCEPT, blocks, crew, edits } from '../rig/crew.ts';
 import { say, sh } from '../rig/script.ts';
 
@@ -85,7 +85,10 @@ test.each([
 test('a project that has no tests is judged by the review', async () => {
   const { world, solve } = await crew({ writers: [edits(RIGHT)], reviews: [ACCEPT] });
   world.git('rm', '-rq', 'test');
-  expect((await solve(GOAL, ...SIMPLE)).report).toMatchObject({ outcome: 'passed', why: 'The review accepted it.' });
+  expect((await solve(GOAL, ...SIMPLE)).report).toMatchObject({
+    outcome: 'passed',
+    why: 'The review accepted it. No check ran green on it.',
+  });
 });
 
 test.each([['solve', GOAL], ['rescue', GOAL], ['review']])(
@@ -127,4 +130,44 @@ test("Claude's writer may run the criteria's commands, and no others", async () 
   expect((await solve(GOAL, '--criteria', 'c.yaml', '--client', 'claude', ...SIMPLE)).code).toBe(0);
   expect(sent()).toMatch(/[#ℹ] pass 1/);
   expect(existsSync(join(world.cwd, 'leaked'))).toBe(false);
+});
+
+test("from a subfolder, the project's tests still judge the work", async () => {
+  const files = { ...ONE_ROUND, 'docs/a.md': '' };
+  const { world, rungs } = await crew({ writers: [edits('text', 'a.md')], reviews: [ACCEPT], files });
+  const { code, stdout } = await rungs(['solve', GOAL], { cwd: join(world.cwd, 'docs') });
+  expect([code, stdout]).toEqual([1, expect.stringMatching(/FAILED +suite/)]);
+});
+
+test('a test that has always been red stops the run after one writer, and waiving it goes on from that work', async () => {
+  const files = {
+    'test/net.test.js': "import test from 'node:test';\ntest('is online', () => { throw new Error('no'); });\n",
+  };
+  const { rungs, solve, roles } = await crew({ writers: [edits(RIGHT)], reviews: [ACCEPT], files });
+  const { code, report } = await solve(GOAL, '--isolate', 'worktree');
+  expect([code, report.why]).toEqual([2, expect.stringContaining("waive 'is online' --task main")]);
+  expect((await rungs(['waive', 'is online', '--task', 'main', '--reason', 'needs a network'])).code).toBe(0);
+  expect([(await solve(GOAL, '--isolate', 'worktree')).code, roles()]).toEqual([0, 'write review']);
+});
+
+test('rescue does not take a skipped test for a pass', async () => {
+  const { rungs } = await crew({ writers: [[sh(SKIP)]], files: { ...SECOND_TEST, ...ANY_COMMAND } });
+  await rungs(['guard', '--', 'npm', 'test', '--', 'test/sum.test.js', 'test/other.test.js']);
+  expect(await rungs(['rescue'])).toMatchObject({ code: 1, stderr: expect.stringContaining('skipped: adds two') });
+});
+
+test('in place, a changed package of a monorepo is built again before its sibling is tested', async () => {
+  const files = {
+    ...ONE_ROUND,
+    '.gitignore': 'dist\n',
+    'core/package.json': { type: 'module', main: 'dist/sum.js', scripts: { build: 'cp sum.js dist/' } },
+    'core/sum.js': RIGHT,
+    'core/dist/sum.js': RIGHT,
+    'sum.js': "export { sum } from './core/dist/sum.js';\n",
+  };
+  const { solve } = await crew({ writers: [edits(wrong(1), 'core/sum.js')], reviews: [ACCEPT], files });
+  expect((await solve('Tidy sum')).report).toMatchObject({
+    outcome: 'failed',
+    rounds: [{ criteria: [{ status: 'FAILED' }] }],
+  });
 });
