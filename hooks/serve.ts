@@ -1,7 +1,10 @@
 // The same handlers in a process that lasts as long as its client, for the in-process module: a JSON line for each line.
+// It answers or exits. What it cannot do, a command hook may: that starts afresh, on whatever is installed now.
 
+import { statSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isRefusal, messageOf } from '../base/errors.ts';
 import { fields, parseJson, string } from '../base/json.ts';
 import { programOf } from '../base/shell-words.ts';
 import type { Answer, Client, Reply } from '../clients/client.ts';
@@ -10,35 +13,57 @@ import { isServed, serverMark } from '../ledger/liveness.ts';
 import { watchedCommands } from '../table/upkeep.ts';
 import { handle } from './handle.ts';
 import { failed, joined } from './hook.ts';
+import { startPulse } from './pulse.ts';
 
 const YIELD_MS = 50;
 
+/** As long as a client waits for a command hook, with the time that the table allows `escalate_cmd`. */
+const patienceWith = (escalateSeconds = 0) => Math.max(60, 30 + escalateSeconds) * 1000;
+let patience = patienceWith();
+
 export async function serve(client: Client): Promise<void> {
-  const { env } = process;
+  try {
+    await answerAll(client);
+  } catch (error) {
+    console.error(`rungs: ${messageOf(error)}`);
+    // Standard input is open, so the process would stay, and its client would wait.
+    process.exit(1);
+  }
+}
+
+async function answerAll(client: Client): Promise<void> {
+  const within = startPulse();
+  const installed = () => statSync(process.argv[1] ?? '').mtimeMs;
+  const began = installed();
   let late: string | undefined;
   const lines = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
   for (let line = await lines.next(); !line.done; ) {
+    // What it has yet to load would be of another version.
+    if (installed() !== began) throw new Error('Rungs has been installed again.');
     const payload = fields(parseJson(line.value));
-    const { later, ...reply } = payload.hook_event_name
-      ? await handle(client, payload, env)
-      : await greet(string(payload.cwd));
+    const { later, ...reply } = await within<Answer & Reply>(patience, () =>
+      payload.hook_event_name ? handle(client, payload, process.env, undefined, true) : greet(string(payload.cwd)),
+    );
     process.stdout.write(`${JSON.stringify({ ...reply, message: joined(late, reply.message) })}\n`);
 
     const next = lines.next();
     // The client needs the processor now, to send the request that it was holding.
     if (later) await Promise.race([next, sleep(YIELD_MS)]);
-    late = await later?.().then(
-      () => undefined,
-      (error) => failed(error).message,
-    );
+    late = later && (await within(patience, later).then(() => undefined, toMessage));
     line = await next;
   }
 }
 
+function toMessage(error: unknown): string | undefined {
+  if (!isRefusal(error)) throw error;
+  return failed(error).message;
+}
+
 /** With no folder it only shows that all earlier work is done. */
-async function greet(cwd: string | undefined): Promise<Answer & Reply> {
+async function greet(cwd: string | undefined): Promise<Answer> {
   if (!cwd) return {};
   const { table } = await openContext(cwd, process.env);
+  patience = patienceWith(table.escalate.timeout_seconds);
   const programs = watchedCommands(table).flatMap((command) => programOf(command.trim().split(/\s+/)[0] ?? '') ?? []);
   return {
     mark: isServed(process.env) ? undefined : serverMark(process.env),

@@ -1,10 +1,14 @@
 // The part of Claude Code's host API that the module uses.
 export type Fields = Record<string, unknown>;
 
+/** How often the resident process shows that it is still at work on a request. */
+export const PULSE_MS = 500;
+
 export interface Engine {
   plugin: { root: string };
   session: { cwd(): Promise<string> };
   fs: { read(path: string): Promise<string> };
+  clock: { every(ms: number, tick: () => void): { cancel(): void } };
   ui: { log(text: string): void };
   env: {
     get(name: string): Promise<string | undefined>;
@@ -18,6 +22,11 @@ export interface Engine {
       token: unknown;
       as: 'text';
     }): Promise<{ stream?: 'stdout' | 'stderr'; text?: string; exit?: object }>;
+    signal(request: { token: unknown; signal: 'SIGKILL'; to: 'group' }): Promise<void>;
+    run(
+      argv: string[],
+      init: { env: Record<string, string>; stdin: string; timeoutMs: number },
+    ): Promise<{ stdout: string }>;
     close(request: { token: unknown }): Promise<void>;
   };
 }

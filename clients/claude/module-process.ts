@@ -1,84 +1,115 @@
-// The module's line to the resident Rungs process. While it works, two variables make the command hooks stand back;
-// if it fails, they are cleared, and the command hooks take the very same event.
+// The module's use of the resident Rungs process. While that works, two variables make the command hooks stand back.
+// If it fails, they are cleared, and the command hooks take the very same event and the rest of the turn.
 import type { Answer } from '../client.ts';
 import type { Engine, Fields } from './module-api.ts';
+import { asLine, closeLine, commandOf, exchange, type Line, openLine, Silence } from './module-line.ts';
 
-let child: Promise<unknown> | undefined;
-let queue: Promise<unknown> = Promise.resolve();
-/** Absent when Rungs is installed twice, and the other module does the work. */
+/** After a process has been stuck, the next may well be, and each costs the person a wait. */
+const REST_MS = 600_000;
+const ONE_RUN_MS = 60_000;
+
+/** It holds no line after a failure, or when Rungs is installed twice and the other module does the work. */
+let resident: Promise<Line | undefined> | undefined;
+/** After a failure, the time from which a prompt starts another process. */
+let retryAt = Number.POSITIVE_INFINITY;
 let mark: string | undefined;
 let watched = /./;
 let watchedCalls = 0;
+/** Workflows and skills that the command hooks let by, since the module holds their agents. */
+let doors = 0;
+/** An agent's start is recorded after it is answered, so only a later answer shows that it has been. */
+let starts: Fields[] = [];
 
-async function exchange($: Engine, token: unknown, request: Fields): Promise<Answer> {
-  const line = `${JSON.stringify(request)}\n`.replace(
-    /[\ud800-\udfff]/g,
-    (half) => `\\u${half.charCodeAt(0).toString(16)}`,
-  );
-  for (let at = 0; at < line.length; at += 1 << 20)
-    await $.process.send({ token, text: line.slice(at, at + (1 << 20)) });
-  let text = '';
-  while (!text.endsWith('\n')) {
-    const piece = await $.process.read({ token, as: 'text' });
-    if (piece.exit) throw new Error('The Rungs process has ended.');
-    if (piece.stream === 'stdout') text += piece.text;
+/** Undefined when the command hooks must do the job. */
+export async function ask($: Engine, request: Fields | 'greet'): Promise<Answer | undefined> {
+  if (request === 'greet' && Date.now() >= retryAt) [resident, retryAt] = [undefined, Number.POSITIVE_INFINITY];
+  resident ??= start($);
+  const asked = resident;
+  const line = await asked;
+  let answer: Answer | undefined;
+  try {
+    if (line) answer = await (request === 'greet' ? greet($, line) : tell($, line, request));
+  } catch (error) {
+    if (resident === asked) resident = giveUp($, line, error);
+    await resident;
   }
-  return JSON.parse(text);
-}
-
-async function greet($: Engine, token: unknown): Promise<void> {
-  const { mark: own, programs } = await exchange($, token, { cwd: await $.session.cwd() });
-  if (!programs) throw new Error('The Rungs process did not answer.');
-  mark = own;
-  watched = new RegExp(
-    programs.map((name) => `(?<![\\w-])${name.replace(/[^\w*]/g, '.').replaceAll('*', '\\S*')}(?![\\w-])`).join('|'),
-  );
-}
-
-async function start($: Engine): Promise<unknown> {
-  const argv: string[] = JSON.parse(await $.fs.read(`${$.plugin.root}/hooks/serve.json`));
-  const { token } = await $.process.open({
-    argv: argv.map((word) => word.replace(/\$\{ROOT\}/, () => $.plugin.root)),
-    env: await $.process.hookEnv(),
-  });
-  await greet($, token);
-  if (!mark) {
-    await $.process.close({ token });
-    return undefined;
-  }
-  await $.env.set('RUNGS_MODULE', mark);
-  if (watchedCalls === 0) await $.env.set('RUNGS_QUIET', mark);
-  return token;
-}
-
-/** Undefined when the command hooks must do the job. Requests go one at a time. */
-export function ask($: Engine, request: Fields | 'greet'): Promise<Answer | undefined> {
-  const answer = queue.then(async () => {
-    try {
-      child ??= start($);
-      const token = await child;
-      if (token === undefined) return undefined;
-      const reply = request === 'greet' ? await greet($, token) : await exchange($, token, request);
-      if (reply?.message) $.ui.log(reply.message);
-      return reply ?? {};
-    } catch {
-      child = undefined;
-      await $.env.set('RUNGS_MODULE', undefined);
-      await $.env.set('RUNGS_QUIET', undefined);
-      return undefined;
-    }
-  });
-  queue = answer.catch(() => {});
+  // The module makes up a call, with a slash in its id, for each agent behind a door. No command hook hears of those.
+  if (!answer && doors > 0 && request !== 'greet' && /\//.test(String(request.tool_use_id)))
+    answer = await runOnce($, [request]);
+  if (answer?.message) $.ui.log(answer.message);
   return answer;
 }
 
-/** The command hooks hear of a shell command only if it may concern Rungs. */
-export async function duringCall<T>($: Engine, command: unknown, call: () => Promise<T>): Promise<T> {
+/** Tells the command hooks whether a tool call needs them. */
+export async function duringCall<T>($: Engine, { tool, command }: Fields, call: () => Promise<T>): Promise<T> {
+  // The command hooks would stand back for a process that is stuck, so it has to show that it is not.
+  if ((tool === 'Workflow' || tool === 'Skill') && (await ask($, {}))) {
+    doors++;
+    // A workflow's agents go on starting after the call has ended.
+    return tool === 'Workflow' ? call() : call().finally(() => doors--);
+  }
   if (typeof command !== 'string' || !watched.test(command)) return call();
   if (watchedCalls++ === 0) await $.env.set('RUNGS_QUIET', undefined);
   try {
     return await call();
   } finally {
-    if (--watchedCalls === 0 && (await child)) await $.env.set('RUNGS_QUIET', watchedCalls === 0 ? mark : undefined);
+    if (--watchedCalls === 0 && (await resident)) await $.env.set('RUNGS_QUIET', watchedCalls === 0 ? mark : undefined);
+  }
+}
+
+async function start($: Engine): Promise<Line | undefined> {
+  let line: Line | undefined;
+  try {
+    line = await openLine($);
+    await greet($, line);
+    if (!mark) return void (await closeLine($, line));
+    await $.env.set('RUNGS_MODULE', mark);
+    if (watchedCalls === 0) await $.env.set('RUNGS_QUIET', mark);
+    return line;
+  } catch (error) {
+    return giveUp($, line, error);
+  }
+}
+
+async function greet($: Engine, line: Line): Promise<Answer> {
+  const { mark: own, programs, message } = await tell($, line, { cwd: await $.session.cwd() });
+  if (!programs) throw new Error('did not answer');
+  mark = own;
+  watched = new RegExp(
+    programs.map((name) => `(?<![\\w-])${name.replace(/[^\w*]/g, '.').replaceAll('*', '\\S*')}(?![\\w-])`).join('|'),
+  );
+  return { message };
+}
+
+async function tell($: Engine, line: Line, request: Fields): Promise<Answer> {
+  const earlier = [...starts];
+  if (request.hook_event_name === 'SubagentStart') starts.push(request);
+  const answer = await exchange($, line, request);
+  starts = starts.filter((it) => !earlier.includes(it));
+  return answer;
+}
+
+async function giveUp($: Engine, line: Line | undefined, cause: unknown): Promise<undefined> {
+  const wasServing = mark !== undefined;
+  mark = undefined;
+  if (line) await closeLine($, line, cause);
+  // Otherwise the variables are another module's, or a client's around this one.
+  if (wasServing) {
+    await $.env.set('RUNGS_MODULE', undefined);
+    await $.env.set('RUNGS_QUIET', undefined);
+  }
+  if (cause instanceof Silence) $.ui.log("Rungs' resident process was stuck and has been ended. Its hooks take over.");
+  if (starts.length > 0) await runOnce($, starts.splice(0));
+  retryAt = Date.now() + (cause instanceof Silence ? REST_MS : 0);
+}
+
+/** The first answer of a process that is given only these requests. */
+async function runOnce($: Engine, requests: Fields[]): Promise<Answer | undefined> {
+  try {
+    const { argv, env } = await commandOf($);
+    const { stdout } = await $.process.run(argv, { env, stdin: requests.map(asLine).join(''), timeoutMs: ONE_RUN_MS });
+    return JSON.parse(stdout.slice(0, stdout.indexOf('\n')));
+  } catch {
+    return { message: 'Rungs could not run, so a sub-agent started unchecked. Run `rungs doctor` in a terminal.' };
   }
 }
