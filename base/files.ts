@@ -1,5 +1,6 @@
-import { closeSync, fstatSync, mkdirSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
+import { closeSync, constants, fstatSync, mkdirSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { sealed } from './sealed.ts';
 
 export const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | undefined)?.code;
 
@@ -32,13 +33,14 @@ export async function writePrivate(path: string, data: string | Buffer): Promise
   writeFileAtomic.sync(path, data, { mode: 0o600 });
 }
 
-/** A cache only saves time, so failing to write one fails nothing. */
+/** For `readCache`. A cache only saves time, so failing to write one fails nothing. */
 export const writeCache = (path: string, data: string | Buffer): Promise<void> =>
-  writePrivate(path, data).catch(() => {});
+  writePrivate(path, sealed(data)).catch(() => {});
 
 /** Up to `length` bytes from `start`, which counts from the end if it is negative. Empty if the file is not there. */
 export function readBytes(path: string, start: number, length: number): Buffer {
-  const fd = ifPresent(() => openSync(path, 'r'));
+  // Opening a named pipe would otherwise wait for a writer.
+  const fd = ifPresent(() => openSync(path, constants.O_RDONLY | constants.O_NONBLOCK));
   if (fd === undefined) return Buffer.alloc(0);
   try {
     const { size } = fstatSync(fd);

@@ -98,7 +98,11 @@ const results = await Promise.all([
     outExtension: {},
     entryPoints: { module: 'clients/claude/module.ts' },
   }),
-  build({ ...common, loader: { '.sh': 'copy' }, entryPoints: ['hooks/hook.sh'] }),
+  build({
+    ...common,
+    loader: { '.sh': 'copy' },
+    entryPoints: { hook: 'hooks/hook.sh', 'find-node': 'install/find-node.sh' },
+  }),
   build({ ...common, plugins: [lean()], entryPoints: { command: 'hooks/command.ts' } }),
   ...['guard', 'status'].map((name) =>
     build({

@@ -1,8 +1,10 @@
 // payload → event → (table, task state) → decision → receipt → reply
 
+import { isRefusal } from '../base/errors.ts';
 import type { Env } from '../base/home.ts';
 import { fields, string } from '../base/json.ts';
 import type { Client, Event, Reply } from '../clients/client.ts';
+import { isLostArchive } from '../ledger/archive.ts';
 import { type Context, openContext } from '../ledger/context.ts';
 import { failed, type Handlers, type Hook } from './hook.ts';
 import { type Machine, thisMachine } from './machine.ts';
@@ -32,16 +34,29 @@ export function dispatch(context: Context, machine: Machine, client: Client, eve
   return (handlers[event.kind] as (hook: Hook, event: Event) => Promise<Reply>)(hook, event);
 }
 
-/** `moment` is the hook entry's own word for the event, in case the payload cannot be read. */
-export async function handle(client: Client, payload: unknown, env: Env, moment?: string): Promise<Reply> {
+/**
+ * `moment` is the hook entry's own word for the event, in case the payload cannot be read.
+ * In the resident process a fault is thrown, so that a fresh process gets the event.
+ */
+export async function handle(
+  client: Client,
+  payload: unknown,
+  env: Env,
+  moment?: string,
+  isResident = false,
+): Promise<Reply> {
   let event: Event | undefined;
   try {
     event = client.read(payload, env);
     // A client that Rungs has launched is told all it needs, and its work is checked when it ends.
     if (!event || (env.RUNGS_LAUNCH && (event.kind === 'ran' || event.kind === 'session-start'))) return {};
     const context = await openContext(event.cwd, env);
-    return await dispatch(context, thisMachine(context, client.name), client, event);
+    // The filter may have been damaged, or deleted and made anew for another project.
+    if (event.kind === 'rest') (await import('../table/upkeep.ts')).keepUp(context.home, context.table);
+    const run = (it: Event) => dispatch(context, thisMachine(context, client.name), client, it);
+    return await run(event).catch((error) => (event && isLostArchive(error) ? run(event) : Promise.reject(error)));
   } catch (error) {
+    if (isResident && !isRefusal(error)) throw error;
     const kind =
       event?.kind ??
       moment ??

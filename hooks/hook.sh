@@ -1,4 +1,4 @@
-# What a client runs, as `hook CLIENT MOMENT`. The lines that set $node and $entry are put in front of this text.
+# What a client runs, as `hook CLIENT MOMENT`. The lines that set $node and $entry, and find-node.sh, go in front.
 export RUNGS_CLIENT_PID=$PPID
 # While Claude Code's module is at work it takes these moments, and says when no shell command concerns Rungs.
 case $2 in
@@ -8,6 +8,8 @@ case $2 in
 esac
 case $module in "$PPID":*) kill -0 "${module#*:}" 2>/dev/null && exit 0 ;; esac
 payload=
+# This script needs a few of the system's own programs, however short the client's PATH is.
+case :$PATH: in *:/usr/bin:*) ;; *) export PATH="${PATH:+$PATH:}/usr/bin:/bin" ;; esac
 
 # Whether the command has the word $1, alone or at the end of a path.
 has() {
@@ -31,6 +33,13 @@ runs() {
   done
 }
 
+# A block of the filter file: the same lines twice, unless it is damaged.
+twice() {
+  [ $# = 2 ] && [ "$1" = "$2" ] || exit 0
+  sound=1
+  eval "$1"
+}
+
 concerns_rungs() {
   filter=$RUNGS_HOME/cache/filter.sh
   [ -s "$filter" ] && [ -r "$filter" ] || return 0
@@ -46,11 +55,13 @@ concerns_rungs() {
   # A subshell, so that a damaged filter file, like a match, ends in a status other than 1.
   (
     set -f
-    LC_ALL=C absent= program=
+    # What damage has left of a line must not run as a command.
+    LC_ALL=C absent= program= sound= PATH=/dev/null
     line=${payload#*'"command":"'}
     # In a JSON string these two characters can stand together only at its end.
     line=" ${line%%,\"*} "
     runs rungs || runs rungs.cjs || . "$filter"
+    [ $? != 1 ] || [ -z "$sound" ]
   ) 2>/dev/null
   [ $? != 1 ]
 }
@@ -62,6 +73,13 @@ case $2 in
     payload=$(cat)
     case $payload in *'<task-notification>'* | *'<agent-message'*) ;; *) exit 0 ;; esac ;;
 esac
+
+case $node in
+  node) command -v node >/dev/null || find_node ;;
+  *) [ -x "$node" ] || find_node ;;
+esac
+# The module reads both of its streams, and sees for itself if it fails.
+[ "$2" != serve ] || exec "$node" "$entry" hook "$@"
 
 exec 3>&1
 if [ -z "$payload" ]; then
@@ -79,12 +97,26 @@ export LC_ALL=C
 cause=$(printf '%s\n' "$errors" | grep -E '^[A-Za-z]*Error' || printf '%s\n' "$errors")
 cause=$(printf %s "$cause" | head -n 1 | cut -c 1-300 | tr -d '\n' | tr -c ' -~' '?' | tr '"\134' "'/")
 failure="Rungs could not run (exit status $status${cause:+: $cause})"
-mend='Check that Node is on the PATH, then install Rungs again in a terminal.'
-mode=$(cat "$RUNGS_HOME/tiers.yaml" "$RUNGS_TIERS" 2>/dev/null |
-  grep -Ei '^([^#]*[^#[:alnum:]_])?mode[^#[:alnum:]]+(warn|enforce)' | tail -n 1 | cut -d '#' -f 1 | tr A-Z a-z)
-case $2:$mode in
-  spawn:*enforce*)
-    printf '%s, and in enforce mode that denies the spawn. Tell the person: %s\n' "$failure" "$mend" >&2
-    exit 2 ;;
-esac
-printf '{"systemMessage":"%s, so this step went ahead unchecked. %s"}\n' "$failure" "$mend"
+mend='To mend it, see that Node is there and run `rungs install` in a terminal.'
+
+# Whether, in enforce mode, the call names a model that needs a grant. A Node that never started has left it unread.
+needs_grant() {
+  top=$(cat "$RUNGS_HOME/needs-grant") && [ -n "$top" ] || return
+  cat "$RUNGS_HOME/tiers.yaml" "$RUNGS_TIERS" |
+    grep -Ei '^([^#]*[^#[:alnum:]_])?mode[^#[:alnum:]]+(warn|enforce)' | tail -n 1 | cut -d '#' -f 1 |
+    grep -qi enforce || return
+  # The model in front of the tool's input is the parent's. In a workflow's script the quotes are escaped, or single.
+  printf %s "$errors$unread" | tr -d '\n' |
+    grep -Eqi "\"tool_input\".*(\"model\": *\"|agent\\(.*model[\\\"']*: *[\\\"']+)[^\"' ]*($top)"
+}
+
+unread=$(cat)
+if [ "$2" = spawn ] && needs_grant 2>/dev/null; then
+  # Codex goes ahead on `ask`.
+  case $1 in claude) decision=ask ;; *) decision=deny ;; esac
+  reason="$failure, and this call names a model that needs a person's approval. Without that model it goes ahead. $mend"
+  printf '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"%s","permissionDecisionReason":"%s"}}\n' \
+    "$decision" "$reason"
+else
+  printf '{"systemMessage":"%s, so this step went ahead unchecked. %s"}\n' "$failure" "$mend"
+fi

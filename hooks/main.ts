@@ -1,7 +1,7 @@
 // `rungs hook CLIENT [MOMENT]`: one payload on standard input, one reply on standard output.
 import { readFileSync, writeSync } from 'node:fs';
 import { messageOf, Refusal } from '../base/errors.ts';
-import { parseJson } from '../base/json.ts';
+import { fields, parseJson, string } from '../base/json.ts';
 import { MAX_PAYLOAD_BYTES } from '../clients/hook-protocol.ts';
 import { clients } from '../clients/index.ts';
 import { isServed } from '../ledger/liveness.ts';
@@ -23,7 +23,11 @@ async function main(): Promise<void> {
       ? new Refusal(`The payload is larger than ${MAX_PAYLOAD_BYTES >> 20} MB.`)
       : parseJson(bytes.toString().trim());
   if (/^(spawn|resume|after|start|stop)$/.test(moment ?? '') && isServed(process.env)) return;
-  const { later, ...answer } = await handle(client, payload, process.env, moment);
+  const { later, ...answer } = await handle(client, payload, process.env, moment).catch((error) => {
+    // The hook script decides now, and the payload has been taken from it.
+    const model = string(fields(fields(payload).tool_input).model);
+    throw new Error(`${messageOf(error)}\n${JSON.stringify({ tool_input: { model } })}`);
+  });
   await later?.().catch((error) => Object.assign(answer, failed(error)));
   const reply = JSON.stringify(client.write(payload, answer));
   if (reply === '{}') return;

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { launcherPath } from '../base/command.ts';
+import { readText } from '../base/files.ts';
 import { packageRoot } from '../base/home.ts';
 import { quote } from '../base/shell-words.ts';
 import { entryPath, type Host, hookPath } from '../clients/settings.ts';
@@ -12,7 +13,7 @@ export function scriptsFor(host: Host): Record<string, string> {
   const launcher = launcherPath(host.home, host.platform);
   if (host.platform === 'win32') return { [launcher]: batchLauncher(host) };
   return {
-    [launcher]: `${preamble(host)}exec "$node" "$entry" "$@"\n`,
+    [launcher]: `${preamble(host)}${built('find-node.sh')}[ -x "$node" ] || find_node\nexec "$node" "$entry" "$@"\n`,
     [hookPath(host.home)]: hookScript(preamble(host)),
   };
 }
@@ -25,15 +26,23 @@ entry=\${0%/*/*}/runtime/dist/rungs.cjs
 node=node
 `);
 
+/** The Node that a home folder's hook script names, unless it has no such script. */
+export const recordedNode = (home: string): string | undefined =>
+  /^node=(.*)/m
+    .exec(readText(hookPath(home)) ?? '')?.[1]
+    ?.replace(/^'|'$/g, '')
+    .replaceAll("'\\''", "'");
+
 const preamble = ({ home, node }: Host) => `#!/bin/sh
 # Written by \`rungs install\`, which overwrites any edit.
 [ -n "$RUNGS_HOME" ] || export RUNGS_HOME=${quote(home)}
 entry=${quote(entryPath(home))}
 node=${quote(node)}
-[ -x "$node" ] || node=node
 `;
 
-const hookScript = (head: string) => head + readFileSync(join(packageRoot, 'dist', 'hook.sh'), 'utf8');
+const built = (name: string) => readFileSync(join(packageRoot, 'dist', name), 'utf8');
+
+const hookScript = (head: string) => head + built('find-node.sh') + built('hook.sh');
 
 const batchLauncher = ({ node }: Host) =>
   [

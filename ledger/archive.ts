@@ -1,8 +1,9 @@
 // The checkpoint's tasks that are not in recent use: one to a line, in parts, so that finding one reads little.
 import { readdirSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { readBytes, writePrivate } from '../base/files.ts';
+import { codeOf, readBytes, writePrivate } from '../base/files.ts';
 import { hash } from '../base/hash.ts';
+import { discard, sealed, unsealed } from '../base/sealed.ts';
 import type { Task } from '../ladder/state.ts';
 import { uniqueId } from './lines.ts';
 
@@ -16,6 +17,10 @@ export interface ArchiveRef {
 }
 
 const PARTS = 64;
+const LOST = 'RUNGS_ARCHIVE_LOST';
+
+/** Damage to a part shows only when a task in it is wanted. Nothing has been written by then, and the next read replays. */
+export const isLostArchive = (error: unknown): boolean => codeOf(error) === LOST;
 
 const fileOf = (head: string, id: string) => `${head}.tasks-${id}`;
 const lineStart = (key: string) => `{"key":${JSON.stringify(key)},"named":`;
@@ -35,8 +40,14 @@ export function openArchive(head: string, ref?: ArchiveRef) {
   function linesIn(part: number): string[] {
     if (!ref) return [];
     const [start, end = 0] = [ref.ends[part - 1] ?? 0, ref.ends[part]];
-    const bytes = readBytes(fileOf(head, ref.id), start, end - start);
-    if (bytes.length < end - start) throw new Error(`${fileOf(head, ref.id)} was removed while in use. Try again.`);
+    const file = fileOf(head, ref.id);
+    const bytes = unsealed(readBytes(file, start, end - start));
+    if (!bytes) {
+      discard(file);
+      throw Object.assign(new Error(`The cache ${file} was damaged or removed, and will be made anew. Try again.`), {
+        code: LOST,
+      });
+    }
     return bytes.toString().split('\n').slice(0, -1);
   }
   function partsBut(newer: Map<string, Task>): string[][] {
@@ -56,7 +67,7 @@ export function openArchive(head: string, ref?: ArchiveRef) {
     async write(newer: Map<string, Task>): Promise<ArchiveRef> {
       const parts = partsBut(newer);
       for (const [key, task] of newer) parts[partOf(key)]?.push(JSON.stringify(task));
-      const bytes = parts.map((lines) => Buffer.from([...lines, ''].join('\n')));
+      const bytes = parts.map((lines) => sealed([...lines, ''].join('\n')));
       // The last one stays, for a reader who has just read the old head.
       for (const name of readdirSync(dirname(head))) {
         const old = name.startsWith(fileOf(basename(head), '')) && !(ref && name.endsWith(ref.id));

@@ -2,8 +2,9 @@
 // A small head, rewritten with every change, holds the repository's part and the tasks last used.
 import { renameSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { makePrivateFolder, readBytes, readText } from '../base/files.ts';
+import { makePrivateFolder, readBytes } from '../base/files.ts';
 import { parseJson } from '../base/json.ts';
+import { readCache, sealed } from '../base/sealed.ts';
 import { emptyRepo, type Repo, type State, type Task } from '../ladder/state.ts';
 import { type ArchiveRef, isIntact, openArchive } from './archive.ts';
 
@@ -43,10 +44,10 @@ export function openCheckpoint(path: string, ledger: string): Checkpoint {
     readBytes(ledger, Math.max(0, offset - MARK_BYTES), Math.min(MARK_BYTES, offset)).toString('latin1');
   function holds({ progress, mark, modified, archive }: Head): boolean {
     const now = stats();
-    if (!Number.isInteger(progress?.offset) || !isIntact(path, archive)) return false;
+    if (!isIntact(path, archive)) return false;
     return now?.size === progress.offset ? now.mtimeMs === modified : mark === markAt(progress.offset);
   }
-  const saved = parseJson(readText(path) ?? '') as Head | undefined;
+  const saved = parseJson(readCache(path)?.toString() ?? '') as Head | undefined;
   const head = saved && holds(saved) ? saved : undefined;
 
   const archive = openArchive(path, head?.archive);
@@ -71,7 +72,7 @@ export function openCheckpoint(path: string, ledger: string): Checkpoint {
       archive: full ? await archive.write(recent) : head?.archive,
     };
     // Under the lock there is one writer, and a head that a crash has torn is only a cache miss.
-    writeFileSync(`${path}.new`, JSON.stringify(next), { mode: 0o600 });
+    writeFileSync(`${path}.new`, sealed(JSON.stringify(next)), { mode: 0o600 });
     renameSync(`${path}.new`, path);
   }
   return { state, progress, behind: () => (stats()?.size ?? 0) - progress.offset, save: () => save().catch(() => {}) };

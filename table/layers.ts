@@ -1,13 +1,16 @@
 // Finds the table's layers, and compiles them only when their text has changed.
 
+import { statSync } from 'node:fs';
+import { devNull } from 'node:os';
 import { join, resolve } from 'node:path';
 import { rungsCommand } from '../base/command.ts';
 import { isRefusal } from '../base/errors.ts';
-import { readText, writeCache } from '../base/files.ts';
+import { codeOf, ifPresent, readText, writeCache, writePrivate } from '../base/files.ts';
 import { hash } from '../base/hash.ts';
 import type { Env } from '../base/home.ts';
 import { parseJson } from '../base/json.ts';
 import type { Place } from '../base/repository.ts';
+import { readCache } from '../base/sealed.ts';
 import type { Compiled } from './compile.ts';
 import type { Table } from './schema.ts';
 import { shippedFile, shippedText } from './shipped.ts';
@@ -29,6 +32,8 @@ export interface Loaded {
 interface Layer {
   file: string;
   text?: string;
+  /** Why it has no text, though it is there. */
+  fault?: string;
   /** Where its last good text is kept. */
   kept?: string;
 }
@@ -39,23 +44,23 @@ export const homeTable = (home: string): string => join(home, 'tiers.yaml');
 export function projectTable(home: string, place: Place) {
   const file = join(place.worktree, '.rungs', 'tiers.yaml');
   const copy = join(home, 'trusted', `${place.repo}.yaml`);
-  const [text, trusted] = file === homeTable(home) ? [] : [readText(file), readText(copy)];
+  const isOwn = file !== homeTable(home);
+  const { text, fault }: Partial<Layer> = isOwn ? readLayer(file) : {};
+  const trusted = isOwn ? readText(copy) : undefined;
   const [now, before] = [text, trusted].map((it = '') => it.replaceAll('\r', '').trim());
-  return { file, copy, text, trusted, changed: now !== before };
+  return { file, copy, text, fault, trusted, changed: now !== before };
 }
 
 export async function loadTable(where: Where): Promise<Loaded> {
   const { home, place } = where;
   const project = place && projectTable(home, place);
   const layers = layersOf(where, project?.trusted);
-  const untrusted = project?.changed
-    ? `${project.file} has changed since a person last accepted it, so ${project.trusted ? 'the accepted one holds' : 'it is not in force'}. To accept it, run \`${rungsCommand(home)} trust\` in a terminal.`
-    : undefined;
+  const untrusted = project && noticeOf(home, project);
 
   const cache = join(home, 'cache', `table-${process.env.BUILD_ID}-${hash(layers.map(({ file }) => file))}.json`);
   // The layers themselves are the cache's key, so no clock or file time can make it stale.
   const key = `${JSON.stringify(layers)}\n`;
-  const cached = readText(cache);
+  const cached = readCache(cache)?.toString();
   const hit = cached?.startsWith(key) && (parseJson(cached.slice(key.length)) as Loaded | undefined);
   if (hit) return { ...hit, untrusted };
 
@@ -65,19 +70,38 @@ export async function loadTable(where: Where): Promise<Loaded> {
   return { table, errors, untrusted };
 }
 
+function noticeOf(home: string, { file, fault, trusted, changed }: ReturnType<typeof projectTable>) {
+  const holds = trusted ? 'the accepted one holds' : 'it is not in force';
+  if (fault) return `${fault} Until then ${holds}.`;
+  if (!changed) return undefined;
+  return `${file} has changed since a person last accepted it, so ${holds}. To accept it, run \`${rungsCommand(home)} trust\` in a terminal.`;
+}
+
 /** The table with where each setting came from. `project` stands in for the project's accepted text. */
 export const explainTable = (where: Where, project: string | undefined) => compile(layersOf(where, project));
 
 function layersOf({ home, env, place }: Where, project: string | undefined): Layer[] {
-  const own = (file: string) => ({ file, kept: join(home, 'last-good', `${hash(file)}.yaml`) });
+  const own = (file: string) => ({ ...readLayer(file), kept: join(home, 'last-good', `${hash(file)}.yaml`) });
   const extra = env.RUNGS_TIERS && resolve(env.RUNGS_TIERS);
   return [
     // The build's id, which names the cache, stands for data/.
     { file: shippedFile, text: readText(shippedFile) },
-    { ...own(homeTable(home)), text: readText(homeTable(home)) ?? '' },
+    { text: '', ...own(homeTable(home)) },
     ...(place && project !== undefined ? [{ file: join(place.worktree, '.rungs', 'tiers.yaml'), text: project }] : []),
-    ...(extra ? [{ ...own(extra), text: readText(extra) }] : []),
+    ...(extra ? [own(extra)] : []),
   ];
+}
+
+/** A clone can put anything at a table's path, and reading a pipe or a device may never end. */
+function readLayer(file: string): Layer {
+  try {
+    const stats = ifPresent(() => statSync(file));
+    if (!stats) return { file };
+    if (stats.isFile() || file === devNull) return { file, text: readText(file) };
+    return { file, fault: `${file} is not a file. Remove it, or put a table in its place.` };
+  } catch (error) {
+    return { file, fault: `${file} cannot be read (${codeOf(error)}). Make it readable, or remove it.` };
+  }
 }
 
 async function compile([, ...layers]: Layer[]): Promise<Compiled & { errors: string[] }> {
@@ -95,14 +119,14 @@ async function compile([, ...layers]: Layer[]): Promise<Compiled & { errors: str
     }
   };
 
-  for (const { file, text, kept } of layers) {
-    const error = add(file, text);
-    const last = kept && readText(kept);
+  for (const { file, text, fault, kept } of layers) {
+    const error = fault ?? add(file, text);
+    const last = kept && readLayer(kept).text;
     if (error)
       errors.push(
         `${error} ${last && !add(file, last) ? 'Its last good version holds' : 'It is left out'} until it is mended.`,
       );
-    else if (kept && text !== (last ?? '')) await writeCache(kept, text ?? '');
+    else if (kept && text !== (last ?? '')) await writePrivate(kept, text ?? '').catch(() => {});
   }
   return { ...compiled, errors };
 }

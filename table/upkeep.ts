@@ -1,7 +1,10 @@
-import { readdirSync, rmSync, statSync } from 'node:fs';
+import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { readText } from '../base/files.ts';
 import { HOUR } from '../base/time.ts';
 import { FILTER_NAME, refreshFilter } from './filter.ts';
+import { familyOf, modelOn } from './models.ts';
+import { CLIENTS, ROLES } from './names.ts';
 import type { Table } from './schema.ts';
 
 const MAX_AGE = 30 * 24 * HOUR;
@@ -13,10 +16,12 @@ export const watchedCommands = (table: Table): string[] => [
   ...Object.values(table.models).flatMap(({ programs }) => programs),
 ];
 
-/** Brings the hook script's filter up to date with a table, and drops what old builds and worktrees left in the cache. */
+/** Brings what the hook script reads up to date with a table, and drops what old builds and worktrees left in the cache. */
 export function keepUp(home: string, table: Table): void {
   try {
     refreshFilter(home, watchedCommands(table));
+    const [file, words] = [join(home, 'needs-grant'), `${grantOnly(table).join('|')}\n`];
+    if (readText(file) !== words) writeFileSync(file, words, { mode: 0o600 });
     for (const name of readdirSync(join(home, 'cache')).filter((name) => name !== FILTER_NAME)) {
       const path = join(home, 'cache', name);
       if (Date.now() - statSync(path).mtimeMs > MAX_AGE) rmSync(path);
@@ -24,4 +29,15 @@ export function keepUp(home: string, table: Table): void {
   } catch {
     // In a sandbox the home folder is read-only, and then the next hook comes this way too.
   }
+}
+
+/** The words that name a model which runs only with a grant. The script looks for them when Rungs itself cannot run. */
+function grantOnly(table: Table): string[] {
+  return CLIENTS.flatMap((client) => {
+    const modelsOn = (at: number) => ROLES.flatMap((role) => modelOn(table, client, role, at).model ?? []);
+    const familyIn = (model: string) => familyOf(table, client, model);
+    const free = table.rungs.flatMap(({ needs_grant }, at) => (needs_grant ? [] : modelsOn(at).map(familyIn)));
+    const others = table.rungs.flatMap((_, at) => modelsOn(at)).filter((model) => !free.includes(familyIn(model)));
+    return [...new Set(others.flatMap((model) => [model, familyIn(model)]))];
+  }).map((word) => word.replace(/[^\w-]/g, '.'));
 }

@@ -1,5 +1,5 @@
 // Finds each install of Rungs in a client, and checks it: its entries, its runtime, and a real run of its hook.
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../base/errors.ts';
 import { ifPresent, readText } from '../../base/files.ts';
@@ -12,7 +12,7 @@ import type { ClientName } from '../../table/names.ts';
 import { hooksIn, withEntries } from '../entries.ts';
 import { planModule } from '../module.ts';
 import { runtimeFiles } from '../runtime.ts';
-import { scriptsFor } from '../scripts.ts';
+import { recordedNode, scriptsFor } from '../scripts.ts';
 import { type Site, siteOf } from '../sites.ts';
 import { probe } from './probe.ts';
 
@@ -79,7 +79,14 @@ function inSettings(examined: Examined, site: Site): Install[] {
     findings.push(failure('foreign-entries', `${file} names another copy of Rungs, which was not run.`, fix));
     return [{ kind: scope, file, held: false, findings }];
   }
-  return [tried(examined, { kind: scope, file, findings }, hook, fix)];
+  const node = recordedNode(host.home);
+  if (!node || existsSync(node)) return [tried(examined, { kind: scope, file, findings }, hook, fix)];
+
+  const problem = `The Node that installed Rungs, ${node}, is gone. Each hook has to look for another, and a client may not find the one on your PATH.`;
+  findings.push(warning('node-gone', problem, fix));
+  // A client that was not started from this shell does not have its PATH.
+  const context = { ...examined.context, env: { ...examined.context.env, PATH: '/usr/bin:/bin' } };
+  return [tried({ ...examined, context }, { kind: scope, file, findings }, hook, fix)];
 }
 
 function inPlugin(examined: Examined, root: string): Install {

@@ -26,6 +26,7 @@ export function probe(doctor: ClientDoctor, hook: Listed, root: string | undefin
       input: JSON.stringify(doctor.sample(cwd)),
       encoding: 'utf8',
       timeout: 30_000,
+      killSignal: 'SIGKILL',
     });
     if (status === null) return error?.message ?? 'it was killed';
     if (status !== 0) return clip(`exit status ${status}: ${stderr.trim()}`, 500);
