@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { ifPresent, readText } from '../../base/files.ts';
 import { count, type Fields, fields, parseJson, string } from '../../base/json.ts';
@@ -56,6 +56,17 @@ export function tokensOf(used: Fields): Usage['tokens'] {
   };
 }
 
+let lastParent: { version: string; ids: Set<string> } | undefined;
+
+/** A session's transcript can be tens of megabytes, and its forks are billed one after another. */
+function requestsOfParent(path: string): Set<string> {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  const version = [path, stats?.size, stats?.mtimeMs].join();
+  if (lastParent?.version !== version)
+    lastParent = { version, ids: new Set(requestsIn(path, /"usage":/, requestIn).keys()) };
+  return lastParent.ids;
+}
+
 export const transcripts: Transcripts = {
   origin(transcript) {
     const meta = transcript && readText(transcript.replace(/\.jsonl$/, '.meta.json'));
@@ -98,8 +109,8 @@ export const transcripts: Transcripts = {
     );
     // A fork may repeat its parent's lines as its own.
     const parent =
-      type === 'fork'
-        ? requestsIn(`${path.replace(/[/\\]subagents[/\\].*/, '')}.jsonl`, /"usage":/, requestIn)
+      type === 'fork' && own.size > 0
+        ? requestsOfParent(`${path.replace(/[/\\]subagents[/\\].*/, '')}.jsonl`)
         : undefined;
     return [...own.values()].filter(({ id }) => !parent?.has(id));
   },
