@@ -1,6 +1,7 @@
 // The form in which a cache is stored: its bytes, a mark, and its bytes again, backwards. Damage that still parses
 // would change a verdict, and V8 crashes on it. A checksum costs a hook a millisecond or more; this costs a tenth.
 import { readFileSync, rmSync } from 'node:fs';
+import { dirname } from 'node:path';
 
 const MARK = Buffer.from('|');
 
@@ -23,8 +24,10 @@ export function readCache(path: string): Buffer | undefined {
   try {
     return unsealed(readFileSync(path));
   } catch (error) {
-    // No new file could be renamed over a folder.
-    if ((error as NodeJS.ErrnoException).code === 'EISDIR') discard(path);
+    // No new one could be written over a folder, or under a file.
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === 'EISDIR') discard(path);
+    if (code === 'ENOTDIR') discard(dirname(path));
     return undefined;
   }
 }

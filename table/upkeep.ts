@@ -1,6 +1,7 @@
-import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readText } from '../base/files.ts';
+import { discard } from '../base/sealed.ts';
 import { HOUR } from '../base/time.ts';
 import { FILTER_NAME, refreshFilter } from './filter.ts';
 import { familyOf, modelOn } from './models.ts';
@@ -24,7 +25,7 @@ export function keepUp(home: string, table: Table): void {
     if (readText(file) !== words) writeFileSync(file, words, { mode: 0o600 });
     for (const name of readdirSync(join(home, 'cache')).filter((name) => name !== FILTER_NAME)) {
       const path = join(home, 'cache', name);
-      if (Date.now() - statSync(path).mtimeMs > MAX_AGE) rmSync(path);
+      if (Date.now() - statSync(path).mtimeMs > MAX_AGE) discard(path);
     }
   } catch {
     // In a sandbox the home folder is read-only, and then the next hook comes this way too.

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { costOf, priceOf } from '../../ladder/spend.ts';
@@ -46,6 +47,37 @@ test("a streamed message counts once at its full size, and a fork's copy of its 
   expect((await world.receipts()).filter(({ kind }) => kind === 'cost')).toMatchObject([
     { models: [{ tokens: { output: 159 }, usd: 0.00159 }] },
   ]);
+});
+
+test("a turn's end reads the parent's transcript once for all its forks, and not at all once they are billed", async () => {
+  const { world, root, agent } = setUp();
+  const forks = ['a', 'b', 'c'];
+  world.write({ [root]: asLines(Array.from({ length: 2000 }, (_, n) => line(`parent-${n}`, 5000))) });
+  for (const id of forks) await agent(id, [line(id, 1000)], 'fork');
+  world.write({
+    '~/count.cjs': `const fs = require('node:fs');
+const { readSync } = fs;
+let bytes = 0;
+fs.readSync = (fd, ...rest) => {
+  const count = readSync(fd, ...rest);
+  if (fs.fstatSync(fd).ino === ${statSync(root).ino}) bytes += count;
+  return count;
+};
+process.on('exit', () => console.error(bytes));`,
+  });
+  async function readsAtRest() {
+    const { stderr } = await world.rungs(['hook', 'claude', 'session'], {
+      input: JSON.stringify({ ...hooksOf(world).sample.session('Stop'), transcript_path: root }),
+      env: { NODE_OPTIONS: `--require ${join(world.home, 'count.cjs')}` },
+    });
+    return Math.round(Number(stderr) / statSync(root).size);
+  }
+
+  expect(await readsAtRest()).toBe(0);
+  for (const id of forks)
+    world.write({ [`~/session/subagents/agent-${id}.jsonl`]: asLines([line(id, 1000), line(`late-${id}`, 1000)]) });
+  expect([await readsAtRest(), await readsAtRest()]).toEqual([1, 0]);
+  expect((await world.status()).spend_usd).toBe(0.06);
 });
 
 test('an agent that was set to sonnet and ran on opus is billed as opus, and the mismatch is shown', async () => {
