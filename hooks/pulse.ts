@@ -1,6 +1,6 @@
 // Tells the module that the resident process is at work, so that it can tell a slow answer from none.
 import { Worker } from 'node:worker_threads';
-import { PULSE_MS } from '../clients/claude/module-api.ts';
+import { PULSE_MS } from '../base/time.ts';
 
 // A thread of its own beats on while the main one hashes a tree or replays a ledger, and can end one that never
 // returns. It counts beats and reads no clock, so a machine that has slept is not taken for a hang.

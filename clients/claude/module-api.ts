@@ -1,9 +1,6 @@
 // The part of Claude Code's host API that the module uses.
 export type Fields = Record<string, unknown>;
 
-/** How often the resident process shows that it is still at work on a request. */
-export const PULSE_MS = 500;
-
 export interface Engine {
   plugin: { root: string };
   session: { cwd(): Promise<string> };

@@ -1,6 +1,7 @@
 // Requests to one resident Rungs process, and its answers, which come in the same order. No wait here is without end.
+import { PULSE_MS } from '../../base/time.ts';
 import type { Answer } from '../client.ts';
-import { type Engine, type Fields, PULSE_MS } from './module-api.ts';
+import type { Engine, Fields } from './module-api.ts';
 
 /** A process at work beats on standard error. One that has missed this many beats is stuck. */
 const MISSED_BEATS = 6;

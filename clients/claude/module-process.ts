@@ -82,6 +82,8 @@ async function greet($: Engine, line: Line): Promise<Answer> {
 }
 
 async function tell($: Engine, line: Line, request: Fields): Promise<Answer> {
+  // A start that was told again after the agent's recorded end would begin a second turn.
+  if (request.agent_id && starts.some(({ agent_id }) => agent_id === request.agent_id)) await tell($, line, {});
   const earlier = [...starts];
   if (request.hook_event_name === 'SubagentStart') starts.push(request);
   const answer = await exchange($, line, request);

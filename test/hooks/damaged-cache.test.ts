@@ -10,8 +10,8 @@ import { failTimes, installed } from '../support/project.ts';
 
 let serial = 0;
 
-async function warmed(client = claudeHooksOnly) {
-  const world = await installed(client);
+async function warmed() {
+  const world = await installed(claudeHooksOnly);
   const sample = claudeSamples(world.cwd, 'session');
   const hook = (moment, payload) =>
     world.run(join(world.rungsHome, 'bin/hook'), ['claude', moment], { input: JSON.stringify(payload) });
@@ -31,7 +31,7 @@ async function warmed(client = claudeHooksOnly) {
   return { world, sample, hook, modelOf, caches, overwrite };
 }
 
-const zeroed = (bytes, at) => Buffer.from(bytes).fill(0, at, at + 4096);
+const zeroed = (bytes, at) => Buffer.from(bytes).fill(0, at, Math.min(bytes.length, at + 4096));
 
 test('4 KB of zeros anywhere in the code cache cost one compilation', async () => {
   const { modelOf, caches } = await warmed();
@@ -45,13 +45,10 @@ test('4 KB of zeros anywhere in the code cache cost one compilation', async () =
 });
 
 test('Claude Code spawns on the rung when every cache has lost 4 KB', async () => {
-  const { world, caches } = await warmed(claude);
+  const { world, caches } = await warmed();
   const script = { main: [spawn('w')], w: [] };
   await claude.run(world, script);
-  for (const path of caches(/./)) {
-    const bytes = readFileSync(path);
-    writeFileSync(path, bytes.fill(0, bytes.length >> 3, Math.min(bytes.length, (bytes.length >> 3) + 4096)));
-  }
+  for (const path of caches(/./)) writeFileSync(path, zeroed(readFileSync(path), 4096));
   expect((await claude.run(world, script)).ranOn('w')).toBe(claude.rungs.R0);
 });
 
