@@ -52,7 +52,7 @@ export async function handle(
     if (!event || (env.RUNGS_LAUNCH && (event.kind === 'ran' || event.kind === 'session-start'))) return {};
     const context = await openContext(event.cwd, env);
     // The filter may have been damaged, or deleted and made anew for another project.
-    if (event.kind === 'rest') (await import('../table/upkeep.ts')).keepUp(context.home, context.table);
+    if (event.kind === 'rest') (await import('../table/upkeep.ts')).keepFilter(context.home, context.table);
     const run = (it: Event) => dispatch(context, thisMachine(context, client.name), client, it);
     return await run(event).catch((error) => (event && isLostArchive(error) ? run(event) : Promise.reject(error)));
   } catch (error) {

@@ -13,8 +13,10 @@ setInterval(() => {
   try { require('node:fs').writeSync(2, '.'); } catch {}
 }, ${PULSE_MS});`;
 
-/** Returns a function that beats on standard error during some work, and kills the process if that outlasts `ms`. */
-export function startPulse(): <T>(ms: number, work: () => Promise<T>) => Promise<T> {
+/** Beats on standard error during some work, and kills the process if that outlasts `ms`. */
+export type Pulse = <T>(ms: number, work: () => Promise<T>) => Promise<T>;
+
+export function startPulse(): Pulse {
   const left = new Int32Array(new SharedArrayBuffer(4));
   new Worker(THREAD, { eval: true, workerData: left }).unref();
   return async (ms, work) => {

@@ -13,7 +13,7 @@ import { isServed, serverMark } from '../ledger/liveness.ts';
 import { watchedCommands } from '../table/upkeep.ts';
 import { handle } from './handle.ts';
 import { failed, joined } from './hook.ts';
-import { startPulse } from './pulse.ts';
+import { type Pulse, startPulse } from './pulse.ts';
 
 const YIELD_MS = 50;
 
@@ -32,7 +32,8 @@ export async function serve(client: Client): Promise<void> {
 }
 
 async function answerAll(client: Client): Promise<void> {
-  const within = startPulse();
+  let pulse: Pulse | undefined;
+  const within = <T>(work: () => Promise<T>) => pulse?.(patience, work) ?? work();
   const installed = () => statSync(process.argv[1] ?? '').mtimeMs;
   const began = installed();
   let late: string | undefined;
@@ -41,15 +42,17 @@ async function answerAll(client: Client): Promise<void> {
     // What it has yet to load would be of another version.
     if (installed() !== began) throw new Error('Rungs has been installed again.');
     const payload = fields(parseJson(line.value));
-    const { later, ...reply } = await within<Answer & Reply>(patience, () =>
+    const { later, ...reply } = await within<Answer & Reply>(() =>
       payload.hook_event_name ? handle(client, payload, process.env, undefined, true) : greet(string(payload.cwd)),
     );
     process.stdout.write(`${JSON.stringify({ ...reply, message: joined(late, reply.message) })}\n`);
+    // Not before the greeting is answered, which the client's start waits for.
+    if (reply.programs) pulse ??= startPulse();
 
     const next = lines.next();
     // The client needs the processor now, to send the request that it was holding.
     if (later) await Promise.race([next, sleep(YIELD_MS)]);
-    late = later && (await within(patience, later).then(() => undefined, toMessage));
+    late = later && (await within(later).then(() => undefined, toMessage));
     line = await next;
   }
 }

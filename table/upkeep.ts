@@ -19,14 +19,23 @@ export const watchedCommands = (table: Table): string[] => [
 
 /** Brings what the hook script reads up to date with a table, and drops what old builds and worktrees left in the cache. */
 export function keepUp(home: string, table: Table): void {
-  try {
-    refreshFilter(home, watchedCommands(table));
+  keepFilter(home, table);
+  ifWritable(() => {
     const [file, words] = [join(home, 'needs-grant'), `${grantOnly(table).join('|')}\n`];
     if (readText(file) !== words) writeFileSync(file, words, { mode: 0o600 });
     for (const name of readdirSync(join(home, 'cache')).filter((name) => name !== FILTER_NAME)) {
       const path = join(home, 'cache', name);
       if (Date.now() - statSync(path).mtimeMs > MAX_AGE) discard(path);
     }
+  });
+}
+
+export const keepFilter = (home: string, table: Table): void =>
+  ifWritable(() => refreshFilter(home, watchedCommands(table)));
+
+function ifWritable(write: () => void): void {
+  try {
+    write();
   } catch {
     // In a sandbox the home folder is read-only, and then the next hook comes this way too.
   }

@@ -17,7 +17,7 @@ export const MOMENTS = {
   'a start that it has answered': ["it.hook_event_name === 'SubagentStart'", 'after'],
   "an agent's first tool call": ['Object.keys(it).length === 0', 'read'],
   'a stop': ["it.hook_event_name === 'SubagentStop'", 'read'],
-  'the recorded stop of an agent that called no tool': ["/\\(b has ended/.test(it.last_assistant_message)", 'answer'],
+  'the recorded stop of an agent that called no tool': ['/\\(b has ended/.test(it.last_assistant_message)', 'answer'],
   "a spawn's result": ["it.hook_event_name === 'PostToolUse'", 'read'],
 };
 
