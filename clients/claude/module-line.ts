@@ -52,8 +52,8 @@ export function exchange($: Engine, line: Line, request: Fields): Promise<Answer
     line.waiting.push({ resolve: take, reject });
     line.sent = line.sent.then(() => send($, line, asLine(request))).catch(reject);
 
-    // Each asker reads, though the piece may be another's: the client drops a hook that waits for ten seconds on
-    // anything but a call of its own, and the spawn would go ahead unchecked.
+    // Each asker reads, though the piece may be another's. The client drops a hook that waits for long on anything
+    // but a call of its own, and a spawn that was queued behind a slow one would be lost.
     (async () => {
       while (open) await read($, line);
     })().catch(reject);

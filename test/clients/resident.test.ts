@@ -56,8 +56,8 @@ await agent('[[a]] Go'); await agent('[[b]] Go'); return await agent('[[top]] Go
 
 test('a slow answer is waited for, by every spawn that is queued behind it', NO_HANG, async () => {
   const world = await installed(claude);
-  // Longer than the client lets a hook wait on anything but a call of its own, and with the event loop held.
-  const busy = `if (!globalThis.slept) globalThis.slept = Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 11_000)`;
+  // Longer than a stuck process is waited for, and with the event loop held.
+  const busy = `if (!globalThis.slept) globalThis.slept = Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 4500)`;
   const planted = plant(world, busy, MOMENTS['a spawn']);
   const main = [together({ name: 'a' }, { name: 'top', model: 'fable' }, { name: 'b' }), sh('echo "[$RUNGS_MODULE]"')];
   const api = await claude.run(world, { ...DAY, main }, { env: planted.env });
