@@ -5,6 +5,7 @@ export interface Engine {
   plugin: { root: string };
   session: { cwd(): Promise<string> };
   fs: { read(path: string): Promise<string> };
+  clock: { every(ms: number, tick: () => void): { cancel(): void } };
   ui: { log(text: string): void };
   env: {
     get(name: string): Promise<string | undefined>;
@@ -18,6 +19,11 @@ export interface Engine {
       token: unknown;
       as: 'text';
     }): Promise<{ stream?: 'stdout' | 'stderr'; text?: string; exit?: object }>;
+    signal(request: { token: unknown; signal: 'SIGKILL'; to: 'group' }): Promise<void>;
+    run(
+      argv: string[],
+      init: { env: Record<string, string>; stdin: string; timeoutMs: number },
+    ): Promise<{ stdout: string }>;
     close(request: { token: unknown }): Promise<void>;
   };
 }
