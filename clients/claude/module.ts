@@ -123,7 +123,7 @@ export function register(on: On): void {
     calls.set(e.tool_use_id, { agent: e.agentId });
     if (e.tool === 'Skill') skillCalls++;
     try {
-      return await duringCall($, e.command, () => next(e));
+      return await duringCall($, e, () => next(e));
     } finally {
       calls.delete(e.tool_use_id);
       if (e.tool === 'Skill') skillCalls--;

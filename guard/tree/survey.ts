@@ -1,10 +1,11 @@
 // Asks git what is in a worktree, and which files must be read.
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { ifPresent, writeCache } from '../../base/files.ts';
 import { hash } from '../../base/hash.ts';
 import { type Env, rungsHome } from '../../base/home.ts';
 import { gitDirOf } from '../../base/repository.ts';
+import { readCache } from '../../base/sealed.ts';
 import { findConverted, readSettings, withoutFilters } from './converted.ts';
 import { flaggedIn, nameOf, split } from './entries.ts';
 import { type Git, GitFailure, gitIn, onDisk } from './git.ts';
@@ -118,10 +119,10 @@ function unlisted(top: string, names: string[]): string[] {
 async function listIndex(git: Git, top: string, env: Env, version: string): Promise<string> {
   const cache = join(rungsHome(env), 'cache', `index-${hash(top)}`);
   const head = `${hash(version)}\n`;
-  const kept = ifPresent(() => readFileSync(cache, 'latin1'));
-  if (kept?.startsWith(head) && kept.endsWith(head)) return kept.slice(head.length, -head.length);
+  const kept = readCache(cache)?.toString('latin1');
+  if (kept?.startsWith(head)) return kept.slice(head.length);
   const index = await git(INDEX);
-  if (index.length > FEW_BYTES / 4) await writeCache(cache, Buffer.from(head + index + head, 'latin1'));
+  if (index.length > FEW_BYTES / 4) await writeCache(cache, Buffer.from(head + index, 'latin1'));
   return index;
 }
 

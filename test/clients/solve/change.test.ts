@@ -150,7 +150,10 @@ test('in a worktree, work that rests on a new ignored file fails, and the next w
 
 test('a new file whose name is not UTF-8 reaches the branch', async () => {
   const line = `${writes(RIGHT)} && touch "$(printf 'caf\\351')"`;
-  const { world, solve } = await crew({ writers: [[sh(line)]] });
+  const { world, solve } = await crew({
+    writers: [[sh(line)]],
+    files: { 'package.json': { type: 'module', scripts: { test: 'node --test test/sum.test.js' } } },
+  });
   const { report, stderr } = await solve(GOAL, ...ISOLATE, '--class', 'simple', '--client', 'codex');
   expect(report.outcome, stderr + report.why).toBe('passed');
   expect(world.git('diff', '--name-only', 'main', report.branch)).toBe('"caf\\351"\nsum.js');
