@@ -16,7 +16,7 @@ export async function claimFix(options: { task?: string }): Promise<void> {
   const context = await here();
   const { table, place, env, ledger } = context;
   const { worktree, branch } = place;
-  const tree = await readTree(worktree, table, env);
+  const tree = await readTree(worktree, table, env, place);
   const { task, move } = await ledger.update((change) => {
     const ref = whichTask(context, change, { flag: options.task, ...actorIn(env) });
     return { ...ref, ...change.add({ kind: 'claim', ...ref, worktree, branch, tree: tree?.id }) };

@@ -29,7 +29,7 @@ export async function guardCommand(argv: string[], { reuse, timeout, ...options 
   process.exitCode = exitCodeOf(guarded);
 }
 
-export function tell({ final, effect, message }: Guarded): void {
+export function tell({ final, effect, message, problem }: Guarded): void {
   const { execution, reason, findings = [], gap, log, cost_usd, result, test, task } = final;
   const facts = [
     `${execution} / ${reason}`,
@@ -41,6 +41,7 @@ export function tell({ final, effect, message }: Guarded): void {
   ];
   note(facts.filter(Boolean).join('; '));
   if (message) note(message);
+  if (problem) note(problem);
   if (effect.move) note(moveLine(task, effect.move));
 }
 
@@ -55,7 +56,7 @@ export function exitCodeOf({ final }: Guarded): number {
 
 async function gate(context: Context, flag: string | undefined): Promise<void> {
   const { place, table, env, ledger } = context;
-  const [tree, view] = await Promise.all([readTree(place.worktree, table, env), ledger.read()]);
+  const [tree, view] = await Promise.all([readTree(place.worktree, table, env, place), ledger.read()]);
   const opener = gateOpener(stepOf(context, view, whichTask(context, view, { flag, isCheck: true })), tree?.id);
   print(
     opener

@@ -16,6 +16,7 @@ export async function verifyCommand(
   });
   if (options.json) printJson({ failed, unrun, criteria: results }, 2);
   else print(criteriaTable(results));
+  for (const problem of new Set(runs.map(({ problem }) => problem))) if (problem) note(problem);
   for (const { final, effect } of runs) if (effect.move) note(moveLine(final.task, effect.move));
   process.exitCode = runs.find(({ final }) => final.reason === 'SIGNAL')?.final.exit ?? (failed ? 1 : unrun ? 3 : 0);
 }

@@ -18,6 +18,10 @@ guard:
     - "coverage/**"
     - "**/coverage/{tmp/**,lcov*,lcov-report/**,coverage-*.json,clover.xml,*.html}"
     - ".claude/{worktrees/**,settings.local.json}"
+  # Whatever git ignores is taken for build output, and makes a run new when it changes. These do not, unless the command names them.
+  scratch: ["*.{log,pid,swp,swo}", "*~", log, logs, tmp, temp, scratch, .idea, .vscode, .claude, .codex, .rungs, .worktrees]
+  # A run may add these, and has not changed its input by that.
+  snapshots: [__snapshots__, __image_snapshots__, "*.{snap,ambr,golden,snapshot}", "*-snapshots"]
   # Git-ignored files that are input all the same. An ignored folder is searched only if a pattern names it.
   inputs:
     - ".env*"

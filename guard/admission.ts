@@ -6,33 +6,45 @@ import { rungFor } from '../ladder/limits.ts';
 import type { Draft } from '../ladder/receipt.ts';
 import { type Admission, admit, type Candidate, resultLine } from '../ladder/reruns.ts';
 import type { Whose } from '../ladder/seats.ts';
-import type { Effect, Run, Step } from '../ladder/state.ts';
+import type { Effect, Result, Run, Step } from '../ladder/state.ts';
 import { agentOf } from '../ladder/state.ts';
 import { type Context, stepOf, whichTask } from '../ledger/context.ts';
 import { BEAT_MS, lastBeat, reconcile, thisProcess } from '../ledger/liveness.ts';
 
 export type Facts = Omit<Draft<'run'>, 'kind' | 'task' | 'id' | 'repeat'>;
-export type Terms = Pick<Candidate, 'repeat' | 'reason' | 'reuse'> & { task?: string; ref?: Whose; budget?: number };
+export type Terms = Pick<Candidate, 'repeat' | 'reason' | 'reuse'> & {
+  task?: string;
+  ref?: Whose;
+  budget?: number;
+  /** Whether an identical run's result still stands. It may take a while, so it is asked outside the lock. */
+  holds?(earlier: Result): Promise<boolean>;
+};
 
 export interface Guarded {
   final: Draft<'check'>;
   effect: Effect;
   /** What to tell whoever asked, beyond the receipt. */
   message?: string;
+  /** Why git could not read the tree. */
+  problem?: string;
 }
 
 /** Returns the start receipt, or else the refusal. */
 export async function enter(context: Context, id: string, facts: Facts, terms: Terms): Promise<Draft<'run'> | Guarded> {
   const { table, ledger, env } = context;
   let watched: { run: Run; beat: number } | undefined;
+  let asked: { id: string; holds: boolean } | undefined;
   for (;;) {
-    const outcome = await ledger.update((change): Draft<'run'> | Guarded | undefined => {
+    const outcome = await ledger.update((change): Draft<'run'> | Guarded | { ask: Result } | undefined => {
       reconcile(change);
       const ref = terms.ref ?? whichTask(context, change, { flag: terms.task, ...actorIn(env), isCheck: true });
       const step = stepOf(context, change, ref);
       const rung = facts.test ? undefined : table.rungs[rungFor(step, 'review')];
       const reserve_usd = rung && (terms.budget ?? rung.review_usd);
-      const admission = admit(step, { ...facts, ...terms, reserve_usd });
+      const outdated = asked?.holds ? undefined : asked?.id;
+      const admission = admit(step, { ...facts, ...terms, reserve_usd, outdated });
+      if ('earlier' in admission && terms.holds && admission.earlier.id !== asked?.id)
+        return { ask: admission.earlier };
       if (admission.kind === 'run') {
         const start = {
           ...admission,
@@ -65,8 +77,9 @@ export async function enter(context: Context, id: string, facts: Facts, terms: T
       } as const;
       return { final, message, effect: change.add(final) };
     });
-    if (outcome) return outcome;
-    await new Promise((wake) => setTimeout(wake, BEAT_MS / 2));
+    if (!outcome) await new Promise((wake) => setTimeout(wake, BEAT_MS / 2));
+    else if ('ask' in outcome) asked = { id: outcome.ask.id, holds: (await terms.holds?.(outcome.ask)) ?? true };
+    else return outcome;
   }
 }
 

@@ -2,10 +2,9 @@
 
 import { rmSync } from 'node:fs';
 import { constants } from 'node:os';
-import { basename, relative, resolve } from 'pathe';
+import { basename, resolve } from 'pathe';
 import { hash } from '../base/hash.ts';
 import type { Env } from '../base/home.ts';
-import { literally } from '../base/patterns.ts';
 import { some } from '../base/text.ts';
 import { testOutcome } from '../checks/outcome.ts';
 import type { Outcome } from '../checks/verdict.ts';
@@ -19,12 +18,12 @@ import { saveNote } from '../ledger/notes.ts';
 import { enter, type Facts, type Guarded, type Terms } from './admission.ts';
 import { type Ending, type Launch, runProcess } from './process/run.ts';
 import { withSandboxRepair } from './sandbox.ts';
-import { checkOf, identityOf } from './subject.ts';
+import { checkOf } from './subject.ts';
 import { editedFiles } from './tree/edits.ts';
-import { changedFiles, readTree, type Tree } from './tree/fingerprint.ts';
+import { type Finished, watchTree } from './watch.ts';
 
 export interface Request
-  extends Terms,
+  extends Omit<Terms, 'holds'>,
     Pick<Launch, 'show' | 'timeoutMs'>,
     Pick<Facts, 'label' | 'full' | 'criterion'> {
   argv: string[];
@@ -52,41 +51,27 @@ export async function guard(context: Context, request: Request): Promise<Guarded
   const { table, place, env, ledger } = context;
   const { argv, review, reviewer, label, criterion, show, timeoutMs } = request;
   const junit = request.junit && resolve(place.cwd, request.junit);
-  const ignore = junit ? `${table.guard.ignore}|^${literally(relative(place.worktree, junit))}$` : table.guard.ignore;
-  const fingerprint = (before?: Tree) =>
-    readTree(place.worktree, { ...table, guard: { ...table.guard, ignore } }, env, { withInputs: !before, before });
 
   // Git works on the tree while the rest is prepared.
-  const pending = fingerprint();
+  const pending = watchTree(context, { ...request, junit });
   const { test, trust, full, aimed } = checkOf(context, argv);
   const newReport = junit && (await import('./junit-file.ts')).watchJunit(junit);
   const id = uniqueId();
   const log = openLog(ledger.logFolder(), id, table);
-  const tree = await pending;
+  const watch = await pending;
+  const { problem, holds } = watch;
   const facts: Facts = {
-    ...{
-      worktree: place.worktree,
-      source: 'guard',
-      program: basename(argv[0] ?? ''),
-      hash: hash(argv),
-      label,
-      criterion,
-    },
-    ...{
-      tree: tree?.id,
-      identity:
-        tree && identityOf({ ...context, env: request.env ?? env }, argv, tree, [review, junit, reviewer?.subject]),
-      log: log.path,
-    },
+    ...{ worktree: place.worktree, source: 'guard', program: basename(argv[0] ?? ''), hash: hash(argv) },
+    ...{ label, criterion, ...watch.facts, log: log.path },
     full: request.full || full || undefined,
     test: review ? undefined : test,
   };
 
-  const start = await enter(context, id, facts, request);
+  const start = await enter(context, id, facts, { ...request, holds });
   if ('final' in start) {
     log.close();
     rmSync(log.path, { force: true });
-    return start;
+    return { ...start, problem };
   }
 
   const stopHeartbeat = startHeartbeat(log.path);
@@ -103,8 +88,8 @@ export async function guard(context: Context, request: Request): Promise<Guarded
       timeoutMs,
       ...reviewer,
     });
-    const after = ending.kind === 'exited' && tree ? fingerprint(tree) : undefined;
-    const output = log.close();
+    const after = ending.kind === 'exited' ? watch.finish?.(() => output) : undefined;
+    const output: string = log.close();
     let reading: Reading;
     if (ending.kind !== 'exited') reading = cutShort(ending);
     else if (review)
@@ -122,10 +107,10 @@ export async function guard(context: Context, request: Request): Promise<Guarded
       };
     }
 
-    const { report, message, ...outcome } =
-      tree && after && reading.result ? unlessChanged(reading, tree, await after) : reading;
+    const finished = await after;
+    const { report, message, ...outcome } = finished && reading.result ? settled(reading, finished) : reading;
     if (report !== undefined) saveNote(log.path, { command: argv, cwd: place.cwd, report }, table);
-    const edited = outcome.result === 'red' && tree ? await editedFiles(place.worktree, table, env) : [];
+    const edited = outcome.result === 'red' && finished ? await editedFiles(place.worktree, table, env) : [];
     const final: Draft<'check'> = {
       id: hash('check', id),
       kind: 'check',
@@ -138,7 +123,7 @@ export async function guard(context: Context, request: Request): Promise<Guarded
       ...outcome,
       ...(outcome.result === 'red' && signsOf(outcome.findings ?? [], { aimed, edited }, table)),
     };
-    return { final, message, effect: await ledger.update(({ add }) => add(final)) };
+    return { final, message, problem, effect: await ledger.update(({ add }) => add(final)) };
   } finally {
     stopHeartbeat();
     for (const signal of SIGNALS) process.off(signal, hold);
@@ -153,10 +138,13 @@ function cutShort(ending: Exclude<Ending, { kind: 'exited' }>): Reading {
 }
 
 /** A result is about one tree. If the tree changed meanwhile, it is about neither. */
-function unlessChanged(reading: Reading, before: Tree, after: Tree | undefined): Reading {
-  if (after?.id === before.id) return reading;
-  const changed = after ? changedFiles(before, after) : [];
-  const message = `The run was ${reading.result}, but does not count, since the tree changed meanwhile: ${some(changed, MAX_CHANGED_FILES)}. If these are not input, add them to .gitignore or to the table's guard.ignore.`;
+function settled(reading: Reading, finished: Finished): Reading {
+  if ('facts' in finished) return { ...reading, ...finished.facts };
+  const { changed, problem = 'Its folder is no longer in git.' } = finished;
+  const message =
+    changed.length > 0
+      ? `The run was ${reading.result}, but does not count, since the tree changed meanwhile: ${some(changed, MAX_CHANGED_FILES)}. If these are not input, add them to .gitignore or to the table's guard.ignore.`
+      : `The run was ${reading.result}, but does not count, since the tree may have changed meanwhile. ${problem}`;
   return {
     ...reading,
     result: undefined,

@@ -7,7 +7,6 @@ import { commandOf } from '../checks/shell/commands.ts';
 import { wholeCommand } from '../ladder/findings.ts';
 import type { Context } from '../ledger/context.ts';
 import { findProgram } from './process/run.ts';
-import type { Tree } from './tree/fingerprint.ts';
 import { digest } from './tree/hash.ts';
 
 /** A command that the table does not know is a check of its own, and its exit status is its result. */
@@ -23,27 +22,14 @@ export function checkOf(context: Context, argv: string[]) {
   return { full, test, aimed: false, trust: { zero: true, nonzero: true } };
 }
 
-/** `reading` is whatever else changes how the output is read. */
-export function identityOf(
-  { table, place, env }: Context,
-  argv: string[],
-  tree: Tree,
-  reading: unknown,
-): string | undefined {
+/** All but the tree that makes a run identical. `more` is whatever else changes its result, or how that is read. */
+export function settingOf({ table, place, env }: Context, argv: string[], more: unknown): string | undefined {
   const path = findProgram(argv[0] ?? '', place.cwd, env);
   if (!path) return undefined;
   const { size, mtimeMs, ino } = statSync(path);
   const steady = Object.entries(env).filter(
     ([name]) => !table.guard.volatile.some((pattern) => matchesWildcard(pattern, name)),
   );
-  const parts = [
-    tree.id,
-    tree.inputs,
-    argv,
-    place.cwd,
-    [realpathSync.native(path), size, mtimeMs, ino],
-    steady.sort(),
-    reading,
-  ];
+  const parts = [argv, place.cwd, [realpathSync.native(path), size, mtimeMs, ino], steady.sort(), more];
   return digest(Buffer.from(JSON.stringify(parts)).toString('latin1'));
 }

@@ -34,6 +34,7 @@ export function plainChecks(hook: Hook, event: EventOf<'shell' | 'ran'>, command
       shared: runs.length > 1,
       aimed,
       place,
+      folder: there.cwd,
       facts: {
         source: 'hook',
         program,

@@ -36,12 +36,12 @@ export async function onRan(hook: Hook, event: EventOf<'ran'>): Promise<Reply> {
   const before = writes && writes.files.length === 0 && !writes.unsure ? run.tree : undefined;
   const main = agent ? undefined : rungReached(table, client.name, event.acting);
   const finals = await Promise.all(
-    checks.map(async ({ id, trust, shared, aimed, facts, place }) => {
+    checks.map(async ({ id, trust, shared, aimed, facts, place, folder }) => {
       const { worktree } = place;
       const ended = { ...end, trust, test: facts.test, worktree, output: shared ? '' : end.output };
       const final = record(hook, id, ended, { command, cwd });
       const [tree, signs, idle] = await Promise.all([
-        machine.tree(worktree),
+        machine.tree(worktree, folder),
         final.result === 'red' && signsIn(hook, event, worktree, final.findings, aimed, agentOf(repo, agent)),
         idleWriters(hook, repo, worktree, agent),
       ]);
@@ -85,7 +85,7 @@ export async function finishLate(hook: Hook, run: Run, end: CommandEnd): Promise
   const { task, worktree, source, program, hash: command, test, full, agent, tree, watch } = run;
   if (!watch) return;
   const { session, call, transcript } = watch;
-  const now = await hook.machine.tree(worktree);
+  const now = tree ? await hook.machine.tree(worktree, worktree) : undefined;
   const final = record(hook, run.id, { ...end, worktree, test, trust: watch.trust }, {});
   const changed = final.result && now?.id !== tree && { result: undefined, reason: 'INPUT_CHANGED' };
   const signs =

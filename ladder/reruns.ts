@@ -8,6 +8,7 @@ import { needsOf } from './limits.ts';
 import type { Needs, ReceiptOf } from './receipt.ts';
 import { isPass } from './round.ts';
 import type { Repo, Result, Run, Step } from './state.ts';
+import { UNREADABLE } from './unreadable.ts';
 
 /** An older result is forgotten, and its command simply runs again. */
 const MAX_RESULTS = 64;
@@ -23,6 +24,8 @@ export interface Candidate {
   reason?: string;
   /** Which earlier results will do in place of a run. With `none` it runs whatever has run before. */
   reuse?: 'green' | 'any' | 'none';
+  /** An earlier result that something outside the tree has overtaken, such as a rebuild. */
+  outdated?: string;
 }
 
 export type Admission =
@@ -51,8 +54,8 @@ export function admit(step: Step, candidate: Candidate): Admission {
   return { kind: 'run', repeat: earlier && true, excuse: earlier ? repeat : closed ? reason : undefined };
 }
 
-function identicalResult(step: Step, { identity, worktree }: Candidate): Result | undefined {
-  const earlier = identity ? recent(step).find((it) => it.identity === identity) : undefined;
+function identicalResult(step: Step, { identity, worktree, outdated }: Candidate): Result | undefined {
+  const earlier = identity ? recent(step).find((it) => it.identity === identity && it.id !== outdated) : undefined;
   const claim = step.state.repo.worktrees.find(({ path }) => path === worktree)?.claim;
   // The fix for a red run may lie outside the tree.
   return earlier && !isPass(earlier) && claim && claim.seq > earlier.seq ? undefined : earlier;
@@ -82,10 +85,16 @@ const recent = ({ state, table, now }: Step) =>
 
 export function remember(repo: Repo, check: ReceiptOf<'check'>, run: Run | undefined): void {
   const { id, at, worktree, tree, identity, full, result, exit, log, execution, test, findings = [] } = check;
-  if (!tree || !result || execution !== 'COMPLETED') return;
+  if (execution === 'NOT_STARTED') return;
+  const [key, command] = [hash(checkKey(test)), check.hash];
+  // Only a command's latest run can be identical, however that ended: a run leaves more behind than its tree shows.
+  const overtaken = repo.results.filter(
+    (it) => it.identity && it.worktree === worktree && it.check === key && (it.command === command || it.tree !== tree),
+  );
+  for (const it of overtaken) it.identity = undefined;
+  if (!tree || tree === UNREADABLE || !result || execution !== 'COMPLETED') return;
   const sameCheck = isOf(check);
-  const before = repo.results.find((it) => it.identity === identity && sameCheck(it));
-  const repeats = run?.repeat ? (before?.repeats ?? 0) + 1 : 0;
+  const repeats = run?.repeat ? (overtaken.at(-1)?.repeats ?? 0) + 1 : 0;
   const latest = {
     id,
     at,
@@ -99,7 +108,9 @@ export function remember(repo: Repo, check: ReceiptOf<'check'>, run: Run | undef
     repeats,
     by: check.agent ?? check.session,
     seq: run?.seq ?? repo.seq,
-    check: hash(checkKey(test)),
+    check: key,
+    command,
+    built: check.built,
     findings: findings.slice(0, 3),
     partial: check.partial || findings.length > 3 || undefined,
     gap: check.gap,
@@ -109,7 +120,7 @@ export function remember(repo: Repo, check: ReceiptOf<'check'>, run: Run | undef
     repo.results,
     latest,
     MAX_RESULTS,
-    (it) => it === before || (it.result !== result && sameCheck(it)),
+    (it) => sameCheck(it) && (it.result !== result || (!it.identity && it.full === full)),
   );
 }
 

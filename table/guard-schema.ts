@@ -11,6 +11,8 @@ export const guardSettings = {
     volatile: list(text()),
     ignore: globs(),
     litter: globs(),
+    scratch: globs(),
+    snapshots: globs(),
     inputs: inputGlobs(),
   }),
   logs: section({ max_mb: amount(0.01), max_total_mb: amount(1), max_days: amount() }),

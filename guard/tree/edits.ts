@@ -6,9 +6,11 @@ import { split } from './entries.ts';
 import { GitFailure, gitIn, onDisk, readable } from './git.ts';
 import { statOf } from './hash.ts';
 import { STATUS } from './survey.ts';
+import { isOutsideGit } from './top.ts';
 
 /** From the worktree's top. Files last written before `since` are earlier work. Empty if git cannot say. */
 export async function editedFiles(top: string, { guard }: Table, env: Env, since = 0): Promise<string[]> {
+  if (isOutsideGit({ worktree: top, cwd: top }, env)) return [];
   const git = gitIn(top, env);
   const leftOut = new RegExp(`${guard.ignore}|${guard.litter}`, 's');
   try {

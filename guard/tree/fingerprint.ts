@@ -1,5 +1,6 @@
 // The fingerprint of a worktree. It depends on the files' bytes alone, not on what is staged or committed.
 
+import { messageOf } from '../../base/errors.ts';
 import { codeOf } from '../../base/files.ts';
 import type { Env } from '../../base/home.ts';
 import type { Table } from '../../table/schema.ts';
@@ -7,6 +8,7 @@ import { nameOf, split, without } from './entries.ts';
 import { GitFailure, readable } from './git.ts';
 import { digest } from './hash.ts';
 import { type Listing, listWorktree } from './list.ts';
+import { isOutsideGit } from './top.ts';
 
 export interface Tree {
   /** Covers tracked and unignored files: names, bytes, executable bits and the targets of links. */
@@ -18,24 +20,23 @@ export interface Tree {
   listing: Listing;
 }
 
-/** Undefined outside git, and whenever the worktree cannot be read in full. Comparing with `before` beats hashing. */
+/**
+ * Undefined if `cwd`, the folder in which the work goes on, is outside git. Throws a `GitFailure` if the worktree cannot
+ * be read in full. Comparing with `before` beats hashing.
+ */
 export async function readTree(
   top: string,
   table: Pick<Table, 'guard' | 'test_files'>,
   env: Env,
-  { withInputs = false, before }: { withInputs?: boolean; before?: Tree } = {},
+  { cwd = top, withInputs = false, before }: { cwd?: string; withInputs?: boolean; before?: Tree } = {},
 ): Promise<Tree | undefined> {
-  let listing: Listing;
-  try {
-    listing = await listWorktree(top, { ...table.guard, withInputs }, env);
-  } catch (error) {
-    if (error instanceof GitFailure || codeOf(error)) return undefined;
-    throw error;
-  }
-  if (!withInputs && before?.listing.files === listing.files) return before;
+  if (isOutsideGit({ worktree: top, cwd }, env)) return undefined;
+  const listing = await listWorktree(top, { ...table.guard, withInputs }, env).catch((error) => {
+    throw codeOf(error) ? new GitFailure(top, messageOf(error), 'Mend that, or add the path to guard.ignore.') : error;
+  });
   let code: string | undefined;
   return {
-    id: digest(listing.files),
+    id: before?.listing.files === listing.files ? before.id : digest(listing.files),
     inputs: withInputs ? digest(listing.inputs) : undefined,
     code() {
       const tests = new RegExp(table.test_files, 's');

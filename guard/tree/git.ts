@@ -18,7 +18,7 @@ export interface Git {
 /** The worktree is in git, but cannot be read. */
 export class GitFailure extends Refusal {
   constructor(top: string, cause: string, next = 'Mend that, so that `git status` works there.') {
-    super(`Rungs cannot read the worktree ${top}: ${cause}\n${next}`);
+    super(`The worktree ${top} cannot be read, because ${cause}\n${next}`);
   }
 }
 

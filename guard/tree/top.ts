@@ -4,7 +4,7 @@ import type { Env } from '../../base/home.ts';
 import { gitDirOf, isHome, type Place } from '../../base/repository.ts';
 import { gitIn } from './git.ts';
 
-export type Where = Pick<Place, 'worktree' | 'cwd'>;
+type Where = Pick<Place, 'worktree' | 'cwd'>;
 
 /**
  * The worktree's top. Undefined with no repository, in a folder that its repository ignores, and in a home folder's

@@ -259,12 +259,12 @@ test('a file that is staged while the tree is read still counts', async () => {
   expect(before && after && changedFiles(before, after)).toEqual(['0.txt']);
 });
 
-test('there is no tree outside git, without git, or with a damaged index', async () => {
+test('there is no tree outside git, and a refusal without git or with a damaged index', async () => {
   const table = shippedTable();
   const plain = makeWorld({ git: false });
   expect(await readTree(plain.cwd, table, plain.env)).toBeUndefined();
   const { cwd, env, write } = makeWorld({ files: { a: '' } });
-  expect(await readTree(cwd, table, { ...env, PATH: plain.cwd })).toBeUndefined();
+  await expect(readTree(cwd, table, { ...env, PATH: plain.cwd })).rejects.toThrow('Install git');
   write({ '.git/index': 'damaged'.repeat(10_000) });
-  expect(await readTree(cwd, table, env)).toBeUndefined();
+  await expect(readTree(cwd, table, env)).rejects.toThrow('index file corrupt');
 });

@@ -1,22 +1,24 @@
-import { existsSync } from 'node:fs';
+import { once } from 'node:events';
+import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readCriteria } from '../../guard/criteria.ts';
 import { PROJECT, RIGHT, wrong } from '../support/project.ts';
-import { makeWorld } from '../support/world.ts';
+import { makeWorld, ROOT } from '../support/world.ts';
 
 const GREEN = "import test from 'node:test';\ntest('is fine', () => {});\n";
 
 function setUp(criteria) {
   const world = makeWorld({ files: { ...PROJECT, 'test/fine.test.js': GREEN, 'criteria.yaml': criteria } });
-  async function verify() {
-    const { code, stdout } = await world.rungs(['verify', 'criteria.yaml', '--json']);
+  async function verify(flags = [], env = {}) {
+    const { code, stdout } = await world.rungs(['verify', 'criteria.yaml', '--json', ...flags], { env });
     return { code, results: JSON.parse(stdout).criteria };
   }
   return { world, verify, started: async () => (await world.receipts()).filter(({ kind }) => kind === 'run').length };
 }
 
-test('each criterion is PASSED, FAILED or UNVERIFIED, a shared command runs once, and an unchanged tree takes the earlier result', async () => {
+test('each criterion is PASSED, FAILED or UNVERIFIED, a shared command runs once, and --reuse takes the earlier result', async () => {
   const { world, verify } = setUp([
     { id: 'sum', text: 'Adds', verify: 'npm test' },
     { id: 'same', text: 'Still adds', verify: "npm  'test'", priority: 'should' },
@@ -24,8 +26,8 @@ test('each criterion is PASSED, FAILED or UNVERIFIED, a shared command runs once
     { id: 'none', text: 'Has tests', verify: 'node --test --test-name-pattern=nothing test/fine.test.js' },
     { id: 'pretty', text: 'Looks good' },
   ]);
-  for (const _ of ['first', 'unchanged']) {
-    const { code, results } = await verify();
+  for (const flags of [[], ['--reuse']]) {
+    const { code, results } = await verify(flags);
     expect([code, ...results.map(({ status }) => status)]).toEqual([
       1,
       'FAILED',
@@ -38,12 +40,12 @@ test('each criterion is PASSED, FAILED or UNVERIFIED, a shared command runs once
   expect(
     (await world.receipts()).filter(({ kind, label }) => kind === 'run' && label !== 'none').map(({ label }) => label),
   ).toEqual(['sum', 'fine']);
-  expect((await world.rungs(['verify', 'criteria.yaml'])).stdout).toMatch(
+  expect((await world.rungs(['verify', 'criteria.yaml', '--reuse'])).stdout).toMatch(
     /^FAILED +sum +must +Adds +adds two numbers.*, in an earlier run[\s\S]*UNVERIFIED +pretty .*no verify command/m,
   );
 });
 
-test('only one plain command that the table knows is run', async () => {
+test("from an agent's shell only one plain command that the table knows is run", async () => {
   const lines = [
     'npm test | touch ran',
     'npm test; touch ran',
@@ -61,9 +63,55 @@ test('only one plain command that the table knows is run', async () => {
     'A=1 npm test',
   ];
   const { world, verify, started } = setUp(lines.map((line, id) => ({ id, text: line, verify: line })));
-  const { code, results } = await verify();
-  expect([code, ...results.map(({ status }) => status)]).toEqual([0, ...lines.map(() => 'UNVERIFIED')]);
+  const { code, results } = await verify([], { CLAUDECODE: '1' });
+  expect([code, ...results.map(({ status }) => status)]).toEqual([3, ...lines.map(() => 'UNVERIFIED')]);
   expect([await started(), existsSync(join(world.cwd, 'ran'))]).toEqual([0, false]);
+});
+
+test("from a person's terminal a must that is no test runs too", async () => {
+  const { world, verify } = setUp([{ id: 'types', verify: 'npx --offline tsc --noEmit' }]);
+  world.write({
+    'tsconfig.json': { compilerOptions: { types: [], lib: ['es5'] } },
+    'a.ts': 'export const a: number = "";',
+  });
+  mkdirSync(join(world.cwd, 'node_modules/.bin'), { recursive: true });
+  symlinkSync(join(ROOT, 'node_modules/.bin/tsc'), join(world.cwd, 'node_modules/.bin/tsc'));
+  expect(await verify()).toMatchObject({ code: 1, results: [{ status: 'FAILED' }] });
+  world.write({ 'a.ts': 'export const a: number = 1;' });
+  expect(await verify()).toMatchObject({ code: 0, results: [{ status: 'PASSED' }] });
+});
+
+test.each([
+  [{ verify: 'no-such-program --check' }, 3, 'no such program'],
+  [{ verify: 'npm test | tail' }, 3, 'one plain command'],
+  [{ verify: 'rungs guard -- npm test' }, 3, 'leave out'],
+  [{ verify: 'node --test --test-name-pattern=nothing test/fine.test.js' }, 3, 'no tests'],
+  [{ verify: 'no-such-program', priority: 'should' }, 0, 'no such program'],
+  [{ text: 'Reads well' }, 0, 'no verify command'],
+])('%j gives no result, and exits %i', async (criterion, code, reason) => {
+  expect(await setUp([{ id: 'it', ...criterion }]).verify()).toMatchObject({
+    code,
+    results: [{ status: 'UNVERIFIED', reason: expect.stringContaining(reason) }],
+  });
+});
+
+test('a service that stops and starts gives a new result each time, on the same tree', async () => {
+  const { world, verify } = setUp([{ id: 'up', verify: 'node --test test/up.test.js' }]);
+  const socket = join(world.root, 'service');
+  world.write({
+    'test/up.test.js': `import { once } from 'node:events';
+import { connect } from 'node:net';
+import test from 'node:test';
+test('is up', () => once(connect(${JSON.stringify(socket)}), 'connect'));`,
+  });
+  const service = createServer((client) => client.end());
+  world.defer(() => void service.close());
+  const codes = [];
+  for (const isUp of [true, false, true]) {
+    await once(isUp ? service.listen(socket) : service.close(), isUp ? 'listening' : 'close');
+    codes.push((await verify()).code);
+  }
+  expect(codes).toEqual([0, 1, 0]);
 });
 
 test.each([

@@ -63,7 +63,7 @@ describe('an identical run', () => {
 
   test('has its repeats counted by identity, whatever their results', () => {
     const again = { run: { repeat: true } };
-    expect(ask(given({}, again, { identity: 'i2' }, { ...again, ...red })).earlier.repeats).toBe(2);
+    expect(ask(given({}, again, { identity: 'i2', hash: 'other' }, { ...again, ...red })).earlier.repeats).toBe(2);
     expect(ask(given(again)).earlier.repeats).toBe(1);
   });
 
@@ -90,11 +90,20 @@ describe('an identical run', () => {
   });
 
   test('never reuses a result that the same check has since contradicted on that tree', () => {
-    const reused = (later) => ask(given({}, { identity: 'i2', ...later }), { reuse: 'green' }).kind;
-    const unrelated = [{ tree: 't2' }, { worktree: '/elsewhere' }, { test: { ...SUITE, selection: ['a'] } }];
+    const reused = (later) => ask(given({}, { identity: 'i2', hash: 'other', ...later }), { reuse: 'green' }).kind;
+    const unrelated = [{ worktree: '/elsewhere' }, { test: { ...SUITE, selection: ['a'] } }];
     expect([reused(red), reused({})]).toEqual(['run', 'reuse']);
-    expect(unrelated.map((it) => reused({ ...red, ...it }))).toEqual(['reuse', 'reuse', 'reuse']);
+    expect(unrelated.map((it) => reused({ ...red, ...it }))).toEqual(['reuse', 'reuse']);
   });
+
+  test.each([
+    ['on another tree', { tree: 't2', identity: 'i2' }, 'run'],
+    ['in another environment', { identity: 'i2' }, 'run'],
+    ['with no result', { result: undefined, execution: 'INTERRUPTED' }, 'run'],
+    ['without the guard, on another tree', { tree: 't2', identity: undefined, hash: 'line' }, 'run'],
+    ['no further than a refusal', { result: undefined, execution: 'NOT_STARTED' }, 'identical'],
+    ['in another worktree', { tree: 't2', identity: 'i2', worktree: '/elsewhere' }, 'identical'],
+  ])('once its command has run %s: %s', (_, later, kind) => expect(ask(given({}, later)).kind).toBe(kind));
 });
 
 test('the last result is that of one check on one tree, however it was run', () => {
