@@ -73,7 +73,7 @@ export async function rescueCommand(
     codes.push(guarded?.final.result ? Math.min(1, exitCodeOf(guarded)) : EXIT_CODES.broken);
     if (guarded?.final.reason === 'SIGNAL') throw new Refusal('Interrupted.');
   }
-  const open = (await stepNow(launcher)).job.position.findings.filter((it) => it.open && !isFromReview(it));
+  const open = (await stepNow(launcher)).job.position.findings.filter((it) => !isFromReview(it));
   if (open.length > 0 && codes.length > 0 && Math.max(...codes) === 0) {
     note(`The checks are green, but did not show these to pass, as when a test is skipped: ${showFindings(open)}`);
     codes.push(1);

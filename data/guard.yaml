@@ -15,6 +15,7 @@ guard:
   litter:
     - "**/{__pycache__,.pytest_cache,.mypy_cache,.ruff_cache,.hypothesis,.tox,.nyc_output,htmlcov,node_modules}/**"
     - "**/{*.pyc,.coverage,.coverage.*,coverage.xml,coverage.out,*.tsbuildinfo,.eslintcache,.DS_Store}"
+    - "**/{junit*.xml,cover.out,coverage.txt,test-report.xml,test-results/**,playwright-report/**}"
     - "coverage/**"
     - "**/coverage/{tmp/**,lcov*,lcov-report/**,coverage-*.json,clover.xml,*.html}"
     - ".claude/{worktrees/**,settings.local.json}"

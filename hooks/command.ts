@@ -39,7 +39,7 @@ export async function onShell(hook: Hook, event: EventOf<'shell'>): Promise<Repl
   if (!check || check.shared || hook.env.RUNGS_LAUNCH) return { message };
   const { id, trust, aimed, facts, place } = check;
   const { session, agent, call } = event;
-  const tree = (await hook.machine.tree(place.worktree))?.id;
+  const tree = (await hook.machine.tree(place.worktree, check.folder))?.id;
   return hook.ledger.update((change) => {
     sweep(table, change);
     const whose = whichTask(hook, change, { ...place, session, agent, isCheck: true });

@@ -6,7 +6,7 @@ import { fields, string } from '../base/json.ts';
 import type { Client, Event, Reply } from '../clients/client.ts';
 import { isLostArchive } from '../ledger/archive.ts';
 import { type Context, openContext } from '../ledger/context.ts';
-import { failed, type Handlers, type Hook } from './hook.ts';
+import { failed, type Handlers, type Hook, joined } from './hook.ts';
 import { type Machine, thisMachine } from './machine.ts';
 import { onHeard, onRest, onSessionStart } from './session.ts';
 import { onDoor, onResume, onSpawn } from './spawn.ts';
@@ -53,8 +53,12 @@ export async function handle(
     const context = await openContext(event.cwd, env);
     // The filter may have been damaged, or deleted and made anew for another project.
     if (event.kind === 'rest') (await import('../table/upkeep.ts')).keepFilter(context.home, context.table);
-    const run = (it: Event) => dispatch(context, thisMachine(context, client.name), client, it);
-    return await run(event).catch((error) => (event && isLostArchive(error) ? run(event) : Promise.reject(error)));
+    const machine = thisMachine(context, client.name, event.session);
+    const run = (it: Event) => dispatch(context, machine, client, it);
+    const reply = await run(event).catch((error) =>
+      event && isLostArchive(error) ? run(event) : Promise.reject(error),
+    );
+    return { ...reply, message: joined(reply.message, !event.agent && (await machine.takeProblem?.())) };
   } catch (error) {
     if (isResident && !isRefusal(error)) throw error;
     const kind =

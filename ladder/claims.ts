@@ -6,6 +6,7 @@ import type { Author, Round } from './round.ts';
 import { beginRound, rejudge } from './rounds.ts';
 import { keepTask, sessionOf, stepAt, takeSeat } from './seats.ts';
 import type { Agent, Effect, Repo, Step, Worktree } from './state.ts';
+import { UNREADABLE } from './unreadable.ts';
 
 const MAX_WORKTREES = 32;
 
@@ -27,7 +28,8 @@ export const authorOf = ({ client, rung, type }: Agent, log?: string): Author =>
 
 /** Outside git the tree is unknown, and a writer is taken at its word. */
 export const codeChanged = (before?: TreeIds, after?: TreeIds): boolean =>
-  !before || !after || (before.id !== after.id && before.code !== after.code);
+  ![before?.id, after?.id].includes(UNREADABLE) &&
+  (!before || !after || (before.id !== after.id && before.code !== after.code));
 
 /** What an agent did outranks its role. */
 export function agentEnded(step: Step, agent: Agent, stop: ReceiptOf<'stop'>): Effect {

@@ -173,6 +173,8 @@ export const receiptSchema = z.discriminatedUnion('kind', [
     main: maybeText,
     /** The tree at its start, if only the tests themselves can have changed that since. */
     before: maybeText,
+    /** A hash of the ignored build output and the virtual environment that a guarded run left. */
+    built: maybeText,
     /** The worktree has edits that are not committed. `touched` are the places in `findings` that they bear on. */
     edited: maybeFlag,
     touched: z.optional(z.array(amount)),

@@ -11,6 +11,7 @@ import { roundOf } from './round-of.ts';
 import { judgementOf, rejudge } from './rounds.ts';
 import { sessionOf } from './seats.ts';
 import type { Effect, Run, Step } from './state.ts';
+import { UNREADABLE } from './unreadable.ts';
 
 const MAX_RESULTS = 16;
 
@@ -19,6 +20,7 @@ export function countResult(step: Step, check: Check, run?: Run): Effect {
   const { state, job, seat } = step;
   const { repo } = state;
   const { claim } = worktreeAt(repo, check.worktree);
+  if (check.tree === UNREADABLE) return notCounted('git could not read the worktree');
   if (check.result === 'BLOCK' ? !check.findings?.length : check.result === 'INCOMPLETE' && !check.gap)
     return notCounted('the verdict names nothing to mend');
   if (check.result === 'red' && check.criterion === 'should') return notCounted('the criterion is not a must');

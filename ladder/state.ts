@@ -66,11 +66,13 @@ export type Run = ReceiptOf<'run'> & { seq: number };
 export interface Result
   extends Pick<
     ReceiptOf<'check'>,
-    'id' | 'at' | 'worktree' | 'tree' | 'identity' | 'full' | 'result' | 'exit' | 'log'
+    'id' | 'at' | 'worktree' | 'tree' | 'identity' | 'built' | 'full' | 'result' | 'exit' | 'log'
   > {
   /** When the run began. */
   seq: number;
   check: string;
+  /** The hash of its words. */
+  command?: string;
   /** The first few, and whether there were more. */
   findings: Finding[];
   partial?: boolean;

@@ -57,7 +57,7 @@ export async function takeBaseline(launcher: Launcher, plan: Plan): Promise<{ ba
     if (verify) launcher.say(`before the work, ${id}: ${status} (${reason})`);
     if (priority === 'must' && verify && cannotRun(launcher, result, runs))
       throw new CannotRun(
-        `The check \`${verify}\` cannot run here, so nothing was spent: ${reason}${log ? `. Its output is in ${log}` : ''}\nInstall or activate what it needs, or name other checks with --criteria.`,
+        `The check \`${verify}\` cannot run here, so nothing was spent: ${reason}${log && status === 'FAILED' ? `. Its output is in ${log}` : ''}\nInstall or activate what it needs, or name other checks with --criteria.`,
       );
   }
   const absent = new RegExp(launcher.table.solve.missing, 'i');

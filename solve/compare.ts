@@ -42,12 +42,13 @@ export function bystandersIn({ launcher, baseline }: Workspace, plan: Plan, chan
     final.result === 'red' && final.criterion === 'must' ? final : [],
   );
   const before = baseline[only?.label ?? ''];
-  if (!only?.findings?.length || more.length > 0 || only.label !== plan.standIn?.id || only.partial) return undefined;
+  if (!only?.findings?.length || more.length > 0 || only.label !== plan.standIn?.id) return undefined;
+  if ((only.counts?.failed ?? 0) > (before?.counts?.failed ?? 0)) return undefined;
   const reports = (only.log && readNote(only.log)?.report?.split(/\n(?=- )/)) || [];
   const edited = [...change.files.map(({ name }) => name), ...change.edited];
   const { mentions, touched } = signsOf(only.findings, { aimed: false, edited, prompts: plan.goal }, launcher.table);
   if (mentions || touched || reports.length === 0 || !reports.every((it) => before?.report?.includes(it)))
     return undefined;
   const findings: Finding[] = only.findings;
-  return { findings, gained: (only.counts?.passed ?? 0) > (before?.counts?.passed ?? Infinity) };
+  return { findings, partial: only.partial, gained: (only.counts?.passed ?? 0) > (before?.counts?.passed ?? Infinity) };
 }

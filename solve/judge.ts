@@ -51,11 +51,15 @@ export async function judge(
   const old = failed && !idle ? bystandersIn(workspace, plan, written, runs) : undefined;
   if (old) round.fault = BYSTANDERS;
   // More tests pass, or a third writer has had no effect on them: a dearer one would only cost more.
-  if (old && (old.gained || rounds.filter(({ fault }) => fault === BYSTANDERS).length > 2))
+  if (old && (old.gained || rounds.filter(({ fault }) => fault === BYSTANDERS).length > 2)) {
+    const waive = `${launcher.rungs} waive ${quote(old.findings[0]?.id ?? '')} --task ${quote(launcher.ref.task)} --reason TEXT`;
+    // A failure that keeps other tests from running cannot be waived into a pass.
+    const other = old.partial ? '' : `, or run \`${waive}\`${old.findings.length > 1 ? ' for each' : ''}`;
     return {
       outcome: 'person',
-      why: `Only tests that were red before the work still fail, just as they did: ${showFindings(old.findings)}. If they are no part of the goal, run \`${launcher.rungs} waive ${quote(old.findings[0]?.id ?? '')} --task ${quote(launcher.ref.task)} --reason TEXT\`${old.findings.length > 1 ? ' for each' : ''}, or name other checks with --criteria. The same command then goes on from this work.`,
+      why: `Only tests that were red before the work still fail, just as they did: ${showFindings(old.findings)}. If they are no part of the goal, name other checks with --criteria${other}. The next run goes on from this work.`,
     };
+  }
   if (failed)
     return idle ?? `${results.flatMap(({ status, id }) => (status === 'FAILED' ? id : [])).join(', ')} failed`;
   if (idle) return fault(idle);

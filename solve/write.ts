@@ -68,7 +68,7 @@ export async function write(
   const { id, headless, rung, model, effort, env } = launch;
   const about = { ...ref, agent: id };
   async function fingerprint() {
-    const tree = role === 'write' ? await readTree(place.worktree, table, launcher.env) : undefined;
+    const tree = role === 'write' ? await readTree(place.worktree, table, launcher.env, place) : undefined;
     return tree && { id: tree.id, code: tree.code() };
   }
 

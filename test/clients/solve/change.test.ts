@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { GIT_2_20, wrapGit } from '../../support/git.ts';
 import { RIGHT, writes } from '../../support/project.ts';
 import { ACCEPT, crew, edits } from '../rig/crew.ts';
 import { objectsIn, withGitHub } from '../rig/github.ts';
@@ -157,4 +158,12 @@ test('a new file whose name is not UTF-8 reaches the branch', async () => {
   const { report, stderr } = await solve(GOAL, ...ISOLATE, '--class', 'simple', '--client', 'codex');
   expect(report.outcome, stderr + report.why).toBe('passed');
   expect(world.git('diff', '--name-only', 'main', report.branch)).toBe('"caf\\351"\nsum.js');
+});
+
+test('with git 2.20, work is reviewed and put on a branch', async () => {
+  const { world, env, rungs } = await crew({ writers: [edits(RIGHT)], reviews: [ACCEPT, ACCEPT] });
+  const old = { env: { PATH: `${wrapGit(world, GIT_2_20)}:${env.PATH}` } };
+  expect((await rungs(['solve', GOAL, ...ISOLATE], old)).stdout).toContain('The commit is on branch');
+  world.write({ 'sum.js': RIGHT });
+  expect((await rungs(['review', '--base', 'main'], old)).code).toBe(0);
 });

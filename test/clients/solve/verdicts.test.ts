@@ -152,7 +152,7 @@ test('a test that has always been red stops the run after one writer, and waivin
 
 test('rescue does not take a skipped test for a pass', async () => {
   const { rungs } = await crew({ writers: [[sh(SKIP)]], files: { ...SECOND_TEST, ...ANY_COMMAND } });
-  await rungs(['guard', '--', 'npm', 'test', '--', 'test/sum.test.js', 'test/other.test.js']);
+  await rungs(['guard', '--', 'npm', 'test']);
   expect(await rungs(['rescue'])).toMatchObject({ code: 1, stderr: expect.stringContaining('skipped: adds two') });
 });
 
