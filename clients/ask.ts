@@ -7,15 +7,17 @@ import type { Context } from '../ledger/context.ts';
 
 const options = ({ env, place }: Context) => ({ env, cwd: place.cwd, timeout: 30_000 });
 
-/** What a command prints, as JSON. Throws with the cause if it fails. */
-export function askJson(context: Context, program: string, args: string[]): unknown {
+export const askJson = (...command: Parameters<typeof askText>): unknown => JSON.parse(askText(...command));
+
+/** What a command prints. Throws with the cause if it fails. */
+export function askText(context: Context, program: string, args: string[]): string {
   const { error, status, stdout, stderr } = spawn.sync(program, args, {
     ...options(context),
     encoding: 'utf8',
     maxBuffer: 1 << 26,
   });
   if (error || status !== 0) throw error ?? new Error(lastLine(stderr));
-  return JSON.parse(stdout);
+  return stdout;
 }
 
 /** The results of JSON-RPC calls, each made once the one before has been answered. */

@@ -6,6 +6,7 @@ import type { Voice } from '../ladder/gate/messages.ts';
 import type { Spawn } from '../ladder/gate/spawn.ts';
 import type { Tags } from '../ladder/gate/tags.ts';
 import type { Usage } from '../ladder/spend.ts';
+import type { Outage } from '../ladder/state.ts';
 import type { Choice } from '../table/models.ts';
 import type { ClientName } from '../table/names.ts';
 import type { Table } from '../table/schema.ts';
@@ -19,6 +20,10 @@ export interface Common {
   transcript?: string;
   /** The client's process. */
   pid?: number;
+  /** Why the client, in this version and with these settings, cannot run a spawn on a model. */
+  lacks?(model: string, table: Table): string | undefined;
+  /** The client takes no effort for a spawn. */
+  effortless?: boolean;
 }
 
 export interface CommandEnd {
@@ -54,7 +59,8 @@ export interface Passage extends Pick<Spawn, 'asked' | 'implied' | 'unknown' | '
 export type Event = Common &
   (
     | SpawnCall
-    | { kind: 'resume'; call: string; target: string; canAsk: boolean }
+    /** A fork comes back on the model of its `parent` as that is now, unless it is `held` to another. */
+    | { kind: 'resume'; call: string; target: string; canAsk: boolean; fork?: boolean; parent?: Choice; held?: boolean }
     /** A call that may start models, on terms that a hook cannot rewrite. */
     | {
         kind: 'door';
@@ -66,7 +72,25 @@ export type Event = Common &
     /** The client has answered a spawn: with the agent, which may have `ended` by now, or with an error. */
     | { kind: 'spawned'; call: string; child?: string; failed?: boolean; ended?: boolean }
     | { kind: 'start'; agent: string; type?: string }
-    | { kind: 'stop'; agent: string; failed?: boolean; said: string; ran: Choice; turn?: string }
+    | {
+        kind: 'stop';
+        agent: string;
+        failed?: boolean;
+        outage?: Outage['cause'];
+        said: string;
+        ran: Choice;
+        turn?: string;
+      }
+    /** A request on the model that an agent is held to has `failed`. `next` is the client's own choice, or what has `answered`. */
+    | {
+        kind: 'unanswered';
+        agent: string;
+        call?: string;
+        failed: Choice;
+        next?: Choice;
+        answered: boolean;
+        fallbacks: string[];
+      }
     /** A reviewer has given its verdict through a tool. */
     | { kind: 'verdict'; verdict: unknown }
     | { kind: 'shell'; call: string; command: string }
@@ -168,6 +192,10 @@ export interface Transcripts {
   fate(transcript: string, since: string): 'error' | 'lost' | undefined;
   /** Whether a spawn has been answered with an error, as after a refused dialog or another hook's denial. */
   refused(transcript: string, call: string): boolean;
+  /** Whether the client itself has refused the model or effort that a spawn was set to. */
+  rejected?(transcript: string, call: string): boolean;
+  /** The model for want of which an agent has ended, since `since`, where no hook reports that. */
+  outage?(transcript: string, since: string): Pick<Outage, 'model' | 'cause'> | undefined;
   commandEnd(transcript: string, call: string): CommandEnd | undefined;
   /** The person's last few typed prompts or, in a sub-agent's transcript, the one it was given. Empty if unknown. */
   prompts(transcript: string): string;

@@ -1,8 +1,10 @@
 // What the doctor needs from a client, and what it reports.
 
+import { outageNotice } from '../ladder/gate/notices.ts';
+import { outagesOf } from '../ladder/outages.ts';
 import type { Context } from '../ledger/context.ts';
-import { type Choice, modelOn } from '../table/models.ts';
-import { type ClientName, ROLES } from '../table/names.ts';
+import { choicesIn, knowsProvider } from '../table/models.ts';
+import type { ClientName } from '../table/names.ts';
 import type { Table } from '../table/schema.ts';
 import type { Listed } from './settings.ts';
 
@@ -47,8 +49,23 @@ export interface ClientDoctor {
 
 export const isRungsPlugin = (id: string): boolean => id.startsWith('rungs@');
 
-/** Every model and effort that the table can send a client's spawn to. */
-export const choicesIn = (table: Table, client: ClientName): (Choice & { rung: Table['rungs'][number] })[] =>
-  table.rungs
-    .flatMap((rung, at) => ROLES.map((role) => ({ rung, ...modelOn(table, client, role, at) })))
-    .filter(({ model }) => model);
+/** A model that the gate cannot set. It is in force all the same if only a rung that needs a grant has that model. */
+export function unusable(table: Table, client: ClientName, model: string, problem: string, fix: string): Finding {
+  const unattended = choicesIn(table, client).some((it) => it.model === model && !it.rung.needs_grant);
+  return (unattended ? failure : warning)('unlisted-model', problem, fix);
+}
+
+export function foreignParent(table: Table, client: ClientName, model: string | undefined): Finding[] {
+  if (!model || knowsProvider(table, client, model)) return [];
+  const problem = `The client is set to ${model}, from a provider that the table does not know, so its spawns are left alone.`;
+  return [failure('foreign-provider', problem, "Name that provider's models under `rungs` in your tiers.yaml.")];
+}
+
+export async function outageFindings({ ledger }: Context, client: ClientName): Promise<Finding[]> {
+  // A ledger that cannot be read is a finding of its own.
+  const view = await ledger.read().catch(() => undefined);
+  const fix = 'Wait, or name another model for that rung in your tiers.yaml.';
+  return (view ? outagesOf(view.state.repo, client, view.now) : []).map((it) =>
+    failure('model-unavailable', outageNotice(it), fix),
+  );
+}

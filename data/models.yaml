@@ -3,7 +3,7 @@
 models:
   claude:
     programs: [claude, claude-code, "@anthropic-ai/claude-code"] # what a shell line may call the client
-    provider: claude|anthropic|haiku|sonnet|opus|fable|^(best|default)$
+    provider: claude|anthropic|haiku|sonnet|opus|fable|^(best|default)$|^arn:aws[\w-]*:bedrock\b
     families: { haiku: haiku, sonnet: sonnet, opus: opus, fable: fable }
     cheaper: [haiku] # than the lowest rung
     aliases_only: true # its Agent tool takes a family's name, not a model's id
@@ -14,4 +14,8 @@ models:
     families: { luna: \bluna\b, terra: \bterra\b, sol: \bsol\b, astra: \bastra\b }
     cheaper: [luna]
     default_effort: low
+    # The vendor's own ids. Under a parent with another name, such as an Azure deployment's, they are not used.
+    ids: ^gpt-[\d.]+(-(luna|terra|sol|astra|codex|mini|nano|max|pro|spark))*$
+    # The first version of the client that lets a spawn name the model.
+    since: { gpt-6.1-terra: "0.165", gpt-6.2-sol: "0.170", gpt-6.2-astra: "0.170" }
 efforts: [none, minimal, low, medium, high, xhigh, max, ultra, persistent]

@@ -4,6 +4,7 @@ import { hash } from '../base/hash.ts';
 import type { Common, Reply } from '../clients/client.ts';
 import { decide } from '../ladder/gate/decide.ts';
 import { toAgent, toPerson } from '../ladder/gate/messages.ts';
+import { clientNotice } from '../ladder/gate/notices.ts';
 import type { Spawn } from '../ladder/gate/spawn.ts';
 import type { Whose } from '../ladder/seats.ts';
 import { agentOf } from '../ladder/state.ts';
@@ -11,6 +12,7 @@ import { stepOf, tableNotices } from '../ledger/context.ts';
 import type { Change } from '../ledger/ledger.ts';
 import { type Hook, joined, sessionOf } from './hook.ts';
 import { news } from './news.ts';
+import { findOutages, once } from './outages.ts';
 import { sweep } from './sweep.ts';
 
 export type Proposal = Omit<Spawn, 'depth'>;
@@ -44,6 +46,7 @@ export function gate(
     return { step, decision: decide(step, spawn) };
   }
 
+  findOutages(hook, change, event.session);
   let { step, decision } = weigh();
   // Looking for agents that are gone costs time, so it waits until they would be in the way.
   if (decision.rule === 'live-cap' || decision.needs?.limits.length) {
@@ -51,12 +54,14 @@ export function gate(
     ({ step, decision } = weigh());
   }
   const said = toAgent(step, decision, voice);
+  const notice = table.mode === 'enforce' && clientNotice(spawn, decision, hook.rungs);
   const message = joined(
     toPerson(step, spawn, decision, voice),
+    notice && once(change, about.task, hash(notice)) && notice,
     ...tableNotices(hook).map((notice) => `Rungs: ${notice}`),
   );
   const { client, door, depth, role, type, asked, implied, tags } = spawn;
-  const { why, lowered, ...decided } = decision;
+  const { why, lowered, lacking, ...decided } = decision;
   const unbriefed = role !== 'review' && step.job.position.failures.length === 0 && !step.job.position.stall;
   change.add({
     id,

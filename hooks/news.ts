@@ -4,12 +4,14 @@ import { activeJobs } from '../ladder/seats.ts';
 import { stepOf } from '../ledger/context.ts';
 import type { Change } from '../ledger/ledger.ts';
 import { type Hook, joined } from './hook.ts';
+import { adviser, outageNews } from './outages.ts';
 
 /**
  * The word to a session about each move of its jobs, said once. A move often happens in a hook that the main agent
  * does not hear, such as a sub-agent's stop, and then waits for the next one that it does.
  */
-export function news(hook: Hook, change: Change, { agent, session }: Common, own?: string): Reply {
+export function news(hook: Hook, change: Change, event: Common, own?: string): Reply {
+  const { agent, session } = event;
   if (agent || hook.env.RUNGS_LAUNCH) return {};
   const { repo, tasks } = change.state;
   const keys = new Set([own ?? '', ...repo.agents.flatMap((it) => (it.session === session ? it.task : []))]);
@@ -17,13 +19,15 @@ export function news(hook: Hook, change: Change, { agent, session }: Common, own
   const told = jobs.flatMap(({ task, seats }) =>
     seats.flatMap(({ session: seated, worktree }) => {
       const whose = { task, session, worktree };
-      const said = seated === session && newsOf(stepOf(hook, change, whose), hook.client.name, hook.voice);
+      const said =
+        seated === session && newsOf(stepOf(hook, change, whose), hook.client.name, adviser(hook, change, event));
       if (said) change.add({ kind: 'told', ...whose });
       return said || [];
     }),
   );
+  const outages = outageNews(hook, change);
   return {
-    context: hook.table.mode === 'enforce' ? joined(...told.map(({ toAgent }) => toAgent)) : undefined,
-    message: joined(...told.map(({ toPerson }) => toPerson)),
+    context: hook.table.mode === 'enforce' ? joined(outages.context, ...told.map(({ toAgent }) => toAgent)) : undefined,
+    message: joined(outages.message, ...told.map(({ toPerson }) => toPerson)),
   };
 }

@@ -7,16 +7,19 @@ import { closeRun } from '../ledger/liveness.ts';
 import { billInFull } from './bill.ts';
 import { type Hook, joined } from './hook.ts';
 import { news } from './news.ts';
+import { adviser, findOutages } from './outages.ts';
 import { findAgent } from './spawn.ts';
 import { endUnreported } from './stop.ts';
 import { endAgent, isAbandoned, sweep } from './sweep.ts';
 
-export async function onSessionStart(hook: Hook, { session }: EventOf<'session-start'>): Promise<Reply> {
+export async function onSessionStart(hook: Hook, event: EventOf<'session-start'>): Promise<Reply> {
+  const { session } = event;
   (await import('../table/upkeep.ts')).keepUp(hook.home, hook.table);
   const view = await hook.ledger.read();
   const step = stepOf(hook, view, whichTask(hook, view, { session, isSpawn: true }));
   return {
-    context: hook.table.mode === 'enforce' ? introduction(step, hook.client.name, hook.voice) : undefined,
+    context:
+      hook.table.mode === 'enforce' ? introduction(step, hook.client.name, adviser(hook, view, event)) : undefined,
     message: joined(...[...tableNotices(hook), damageNotice(hook, view)].map((notice) => notice && `Rungs: ${notice}`)),
   };
 }
@@ -25,6 +28,7 @@ export async function onHeard(hook: Hook, event: EventOf<'heard'>): Promise<Repl
   await finishCommands(hook, event.session, event.commands);
   if (event.ended?.length) await endUnreported(hook, event, event.ended);
   const reply = await hook.ledger.update((change) => {
+    findOutages(hook, change, event.session);
     sweep(hook.table, change);
     for (const target of event.stopped) {
       const agent = findAgent(change.state.repo, event.session, target);
@@ -42,6 +46,7 @@ export async function onRest(hook: Hook, event: EventOf<'rest'>): Promise<Reply>
   if (slots.length + runs.length + agents.length === 0) return {};
   await finishCommands(hook, event.session, []);
   await ledger.update((change) => {
+    findOutages(hook, change, event.session);
     sweep(table, change, { idleSession: event.idle ? event.session : undefined });
     for (const run of change.state.repo.runs) {
       const { at, watch } = run;

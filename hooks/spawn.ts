@@ -15,8 +15,9 @@ import type { ClientName, Door } from '../table/names.ts';
 import { classOfSpawn } from './classes.ts';
 import { gate, type Proposal } from './gate.ts';
 import { type Hook, joined } from './hook.ts';
+import { lacksOf } from './outages.ts';
 import { beginTurn, startingTree } from './start.ts';
-import { linkAgents } from './sweep.ts';
+import { linkAgents, sweep } from './sweep.ts';
 
 export async function onSpawn(hook: Hook, event: EventOf<'spawn'>): Promise<Reply> {
   const { client, table, env, ledger } = hook;
@@ -29,6 +30,8 @@ export async function onSpawn(hook: Hook, event: EventOf<'spawn'>): Promise<Repl
     parentModel: parent.model,
     door: 'agent',
     fork: event.fork,
+    lacks: lacksOf(hook, event),
+    effortless: event.effortless,
     defined: definition?.model !== undefined && !asked.model,
     class: found,
   };
@@ -68,33 +71,48 @@ const redFindings = ({ known, jobs }: Repo) => [
 
 /** A finished agent that is given more work keeps its model, and starts a new attempt. */
 export async function onResume(hook: Hook, event: EventOf<'resume'>): Promise<Reply> {
-  const find = (repo: Repo) => findAgent(repo, event.session, event.target);
+  const { session, pid, target, parent = {}, canAsk } = event;
+  const find = (repo: Repo) => findAgent(repo, session, target);
   const known = find((await hook.ledger.read()).state.repo);
-  if (!known || known.state === 'live') return {};
-  const tree = await startingTree(hook, known);
+  // One that was at work in an earlier run of the client has ended with it.
+  if (known ? known.state === 'live' && known.pid === pid : !event.fork) return {};
+  const tree = known && (await startingTree(hook, known));
 
   return hook.ledger.update((change) => {
+    if (known?.state === 'live') sweep(hook.table, change);
     const agent = find(change.state.repo) ?? known;
-    const { task, session, worktree, role, type, name, ran = agent.decided ?? {} } = agent;
+    // A fork may be older than all that the ledger keeps of ended agents.
+    const { role = 'write', name, decided, ran = decided ?? {} } = agent ?? {};
+    const type = agent ? agent.type : 'fork';
     const spawn: Proposal = {
-      client: agent.client,
-      role,
-      type,
-      asked: {},
-      implied: ran,
-      tags: {},
+      ...{ client: hook.client.name, role, type, asked: {}, tags: {}, canAsk },
+      implied: type === 'fork' ? (event.held && decided) || parent : ran,
       door: 'resume',
+      lacks: lacksOf(hook, event),
       canRewrite: false,
-      canAsk: event.canAsk,
     };
-    const reply = gate(hook, change, event, spawn, { task, session, worktree, name, resumes: agent.agent });
-    if (!reply.deny && !reply.ask) beginTurn(change, agent, tree);
+    const { task, worktree } = agent ?? whichTask(hook, change, { session, agent: event.agent, isSpawn: true });
+    const reply = gate(hook, change, event, spawn, { task, session, worktree, name, resumes: agent?.agent ?? target });
+    if (agent && !reply.deny && !reply.ask) beginTurn(change, { ...agent, pid }, tree);
     return reply;
   });
 }
 
-export const findAgent = (repo: Repo, session: string, target: string): Agent | undefined =>
-  repo.agents.findLast((it) => it.session === session && (it.agent === target || it.name === target.split('/').at(-1)));
+/** By its id, or by the name that it was given. A teammate's type is its address, which differs if that name was taken. */
+export function findAgent(repo: Repo, session: string, target: string): Agent | undefined {
+  const name = target
+    .split('/')
+    .at(-1)
+    ?.replace(/^@|@.*/g, '')
+    .toLowerCase();
+  const own = repo.agents.filter((it) => it.session === session);
+  return (
+    own.findLast(
+      (it) =>
+        it.agent === target || (it.name && it.type?.toLowerCase() === name && name?.startsWith(it.name.toLowerCase())),
+    ) ?? own.findLast((it) => it.name?.toLowerCase() === name)
+  );
+}
 
 export async function onDoor(hook: Hook, event: EventOf<'door'>): Promise<Reply> {
   const passages = await event.passages(hook.table);
@@ -135,6 +153,8 @@ export async function gateAll(
         type,
         tags,
         class: namedClass(tags.class ?? '', 'tag'),
+        // A client that a line launches has a version and settings of its own.
+        lacks: door === 'shell' ? undefined : lacksOf(hook, event),
         canRewrite: false,
         canAsk: door === 'skill',
       };

@@ -20,14 +20,16 @@ export async function onStart(hook: Hook, event: EventOf<'start'>): Promise<Repl
   const { agent, type, transcript } = event;
   const session = sessionOf(hook, event);
 
-  const { context, ...start } = await ledger.update((change) => {
+  const { context, runs, ...start } = await ledger.update((change) => {
     sweep(table, change);
     const { repo } = change.state;
     const known = agentOf(repo, agent);
     const slot = slotOf(change, { ...session, agent });
     if (slot) link(change, slot, agent);
-    // Until the link is known, it may be any waiting spawn of its type.
-    const waiting = repo.slots.filter((it) => it.session === event.session && !it.agent && it.type === type);
+    // Until the link is known, it may be any waiting spawn of its type. A teammate's type is its name.
+    const waiting = repo.slots.filter(
+      (it) => it.session === event.session && !it.agent && [it.type, it.name].includes(type),
+    );
     const origins: Origin[] = known ? [{ ...known, formatted: true }] : slot ? [slot] : waiting;
     const origin: Origin = origins[0] ?? {
       role: roleOf(table, { type }),
@@ -40,7 +42,8 @@ export async function onStart(hook: Hook, event: EventOf<'start'>): Promise<Repl
     const where =
       place.worktree.endsWith(`agent-${agent}`) && !known ? { worktree: place.worktree, home: worktree } : { worktree };
     const context = brief(hook, change, [origin, ...origins]);
-    return { ...session, agent, task, role, type, name, from, ...where, branch: place.branch, context };
+    const runs = table.mode === 'enforce' ? known?.decided : undefined;
+    return { ...session, agent, task, role, type, name, from, ...where, branch: place.branch, context, runs };
   });
 
   // The tree must be read before the agent's first tool call, but its first request need not wait for that.
@@ -51,7 +54,7 @@ export async function onStart(hook: Hook, event: EventOf<'start'>): Promise<Repl
       if (known?.state !== 'live') beginTurn(change, { ...start, starts: known?.starts ?? 0 }, tree);
     });
   }
-  return { context, later };
+  return { context, runs, later };
 }
 
 /** A writer's claim is measured from it, and a reviewer's verdict is about it. */

@@ -12,8 +12,9 @@ import { type Hook, joined } from './hook.ts';
 import { idleWriters, wroteBy } from './idle.ts';
 import { treeIds } from './machine.ts';
 import { news } from './news.ts';
+import { addOutage } from './outages.ts';
 import { beginTurn } from './start.ts';
-import { endAgent, freeSlot, link, sweep } from './sweep.ts';
+import { endAgent, freeSlot, link, linkAgents, sweep } from './sweep.ts';
 
 export async function onSpawned(hook: Hook, event: EventOf<'spawned'>): Promise<Reply> {
   const { session, call, child, failed, ended } = event;
@@ -48,11 +49,24 @@ export async function endUnreported(hook: Hook, { session, cwd }: Common, ids: s
 
 export async function onStop(hook: Hook, event: EventOf<'stop'>): Promise<Reply> {
   const { table, ledger, client, machine } = hook;
-  const { ran, said, turn, failed } = event;
+  const { ran, said, turn, failed, outage } = event;
   const { repo } = (await ledger.read()).state;
   // Clients also stop helpers of their own, which were never started.
   const known = agentOf(repo, event.agent);
   if (!known) return {};
+  // First of all, since the parent may spawn again at once.
+  if (outage)
+    await ledger.update((change) => {
+      linkAgents(change);
+      const { id, task, agent, decided } = agentOf(change.state.repo, event.agent) ?? known;
+      addOutage(hook, change, {
+        id: hash('outage', id),
+        task,
+        agent,
+        model: ran.model ?? decided?.model,
+        cause: outage,
+      });
+    });
   const writes = known.role === 'write';
   const wrote = await wroteBy(hook, { ...known, transcript: event.transcript ?? known.transcript }, said);
   const isNewTurn = known.state === 'done' && turn !== known.turn;
@@ -97,7 +111,7 @@ export async function onStop(hook: Hook, event: EventOf<'stop'>): Promise<Reply>
     return {
       message: joined(
         mismatch &&
-          `Rungs: a sub-agent ran on ${showChoice(ran)}, not on the ${showChoice(decided)} that was decided. A setting or variable of the client overrides it.`,
+          `Rungs: a sub-agent ran on ${showChoice(ran)}, not on the ${showChoice(decided)} that was decided. A setting or variable of the client overrides it, or the client fell back.`,
       ),
     };
   });

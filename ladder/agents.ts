@@ -3,6 +3,7 @@
 import { keepLatest } from '../base/lists.ts';
 import type { ClientName } from '../table/names.ts';
 import { agentEnded } from './claims.ts';
+import { answered, wasSaid } from './outages.ts';
 import type { ReceiptOf } from './receipt.ts';
 import { sessionOf } from './seats.ts';
 import { addUp, spend, totalUsd } from './spend.ts';
@@ -12,7 +13,6 @@ import { agentOf } from './state.ts';
 const MAX_ENDED_AGENTS = 48;
 
 const MAX_MENTIONS = 200;
-const MAX_SAID = 100;
 
 export function spawned(step: Step, receipt: ReceiptOf<'spawn'>): void {
   const {
@@ -20,10 +20,10 @@ export function spawned(step: Step, receipt: ReceiptOf<'spawn'>): void {
     task,
     job,
   } = step;
-  const { trace, asked, implied, mentions = [], runs, needs, ...slot } = receipt;
+  const { trace, asked, mentions = [], runs, needs, ...slot } = receipt;
   const enforced = slot.mode === 'enforce';
   const once = saidOnce(receipt);
-  if (once) repo.said = keepLatest(repo.said, once, MAX_SAID, (it) => it === once);
+  if (once) wasSaid(repo, once);
   if (slot.door !== 'launch') {
     const session = heardFrom(repo, receipt);
     if (slot.role === 'write') session.mentions = [...new Set([...session.mentions, ...mentions])].slice(-MAX_MENTIONS);
@@ -32,7 +32,7 @@ export function spawned(step: Step, receipt: ReceiptOf<'spawn'>): void {
   if (enforced && needs) task.waiting = needs;
   if (enforced && slot.action === 'deny') return;
   const revived = slot.door === 'revive' && agentOf(repo, slot.resumes);
-  if (revived) revived.ran = implied;
+  if (revived) revived.ran = slot.implied;
   // Through these doors Rungs sees no agent start or end. A launched review is counted by its guarded run.
   if (['shell', 'workflow', 'revive'].includes(slot.door) || (slot.door === 'launch' && slot.role === 'review')) return;
   if (isReview(slot)) job.launches++;
@@ -95,6 +95,8 @@ function adopt(agent: Agent, slot: Slot): void {
   agent.call = slot.call;
   agent.task = slot.task;
   agent.depth = slot.depth;
+  agent.name = slot.name;
+  if (!slot.resumes) agent.implied = slot.implied;
   // In warn mode the decided rung is not the one that it runs on.
   if (slot.mode === 'enforce') Object.assign(agent, { decided: slot.decided ?? agent.decided, rung: slot.rung });
 }
@@ -122,6 +124,7 @@ export function stopped(step: Step, stop: ReceiptOf<'stop'>): Effect {
     reserve_usd: freed.reduce((sum, slot) => sum + (slot.reserve_usd ?? 0), agent.reserve_usd ?? 0),
   });
   if (stop.mismatch) task.mismatches++;
+  else if (stop.outcome === 'done') answered(repo, agent);
   const ended = keepLatest(
     repo.agents.filter((it) => it.state !== 'live'),
     agent,

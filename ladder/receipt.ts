@@ -215,8 +215,16 @@ export const receiptSchema = z.discriminatedUnion('kind', [
   receipt('grant', { ...needs.shape, via: z.enum(['terminal', 'dialog']) }),
   receipt('revoke', {}),
   receipt('reset', { to: maybeText }),
-  /** A session has heard where its job stands. */
-  receipt('told', {}),
+  /** A rung's model could not be had. `runs` is what its agent went on with, if it did. */
+  receipt('outage', {
+    client,
+    model: text,
+    cause: z.enum(['quota', 'overload', 'unknown', 'silent']),
+    agent: maybeText,
+    runs: choice,
+  }),
+  /** A session has heard where its job stands, or else `about` something that is said only once. */
+  receipt('told', { about: maybeText }),
 ]);
 
 const compiled = z.compile(receiptSchema);

@@ -6,6 +6,7 @@ import { billed, linked, spawned, started, stopped } from './agents.ts';
 import { claim } from './claims.ts';
 import { classed } from './classes.ts';
 import { grant, reset, waive } from './orders.ts';
+import { wasSaid, wentOut } from './outages.ts';
 import type { Receipt } from './receipt.ts';
 import { runEnded, runStarted } from './runs.ts';
 import { adviceOf, keepTask, stepAt, takeSeat } from './seats.ts';
@@ -51,7 +52,10 @@ export function apply(state: State, table: Table, receipt: Receipt): Effect {
 /** Whether it makes its job the task's latest. */
 function isWork(receipt: Receipt): boolean {
   if (receipt.kind === 'check') return receipt.result !== undefined;
-  return receipt.kind === 'run' ? !receipt.test : !['link', 'start', 'stop', 'cost', 'revoke'].includes(receipt.kind);
+  if (receipt.kind === 'told') return !receipt.about;
+  return receipt.kind === 'run'
+    ? !receipt.test
+    : !['link', 'start', 'stop', 'cost', 'revoke', 'outage'].includes(receipt.kind);
 }
 
 function whoseIs(repo: Repo, receipt: Receipt): Parameters<typeof stepAt>[3] {
@@ -95,7 +99,10 @@ function dispatch(step: Step, receipt: Receipt): Effect | void {
       return;
     case 'reset':
       return reset(step, receipt);
+    case 'outage':
+      return wentOut(state.repo, receipt);
     case 'told':
+      if (receipt.about) return wasSaid(state.repo, receipt.about);
       for (const it of seat ? [seat] : job.seats) it.advised = adviceOf(table, job);
   }
 }

@@ -36,9 +36,13 @@ export interface Repo {
   known: KnownCheck[];
   /** A waiver ends with the round in which its test has `passed`. */
   waived: { finding: Finding; test: TestCheck; passed?: number }[];
-  /** What the person is told only once: of a client's unknown provider, or of an agent type that is lowered. */
+  /** What is said only once, such as that a provider is unknown or an agent type is lowered. */
   said: string[];
+  /** The latest of each model, until it has answered again. */
+  outages: Outage[];
 }
+
+export type Outage = ReceiptOf<'outage'>;
 
 export interface Session {
   id: string;
@@ -53,7 +57,7 @@ export interface Session {
   away?: Writer & { worktree: string };
 }
 
-export interface Slot extends Omit<ReceiptOf<'spawn'>, 'trace' | 'asked' | 'implied' | 'mentions' | 'runs' | 'needs'> {
+export interface Slot extends Omit<ReceiptOf<'spawn'>, 'trace' | 'asked' | 'mentions' | 'runs' | 'needs'> {
   agent?: string;
   /** The model that it was held to. */
   decided?: Choice;
@@ -89,6 +93,8 @@ export interface Agent extends ReceiptOf<'start'> {
   spawn?: string;
   call?: string;
   depth?: number;
+  /** What it would have run on without Rungs. */
+  implied?: Choice;
   decided?: Choice;
   ran?: Choice;
   /** The turn that it last ended, where the client names one. */
@@ -161,6 +167,7 @@ export const emptyRepo = (): Repo => ({
   sessions: [],
   known: [],
   said: [],
+  outages: [],
 });
 
 export const emptyState = (): State => ({ repo: emptyRepo(), tasks: new Map() });

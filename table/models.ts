@@ -1,6 +1,6 @@
 // Between models and rungs, in both directions.
 
-import type { ClientName, Role } from './names.ts';
+import { type ClientName, ROLES, type Role } from './names.ts';
 import type { Table } from './schema.ts';
 
 export interface Choice {
@@ -71,6 +71,22 @@ export function rungWith(table: Table, client: ClientName, role: Role, index: nu
 /** The model that serves a rung, which may be a higher one's. */
 export const modelFor = (table: Table, client: ClientName, role: Role, index: number): Choice =>
   modelOn(table, client, role, rungWith(table, client, role, index));
+
+/** The name by which a spawn asks for a model. */
+export const modelName = (table: Table, client: ClientName, model: string): string =>
+  table.models[client].aliases_only ? familyOf(table, client, model) : model;
+
+/** What a spawn on a rung is set to. */
+export function choiceOn(table: Table, client: ClientName, role: Role, index: number): Choice {
+  const { model = '', effort } = modelOn(table, client, role, index);
+  return { model: modelName(table, client, model), effort };
+}
+
+/** Every model and effort that the table can send a client's spawn to. */
+export const choicesIn = (table: Table, client: ClientName) =>
+  table.rungs
+    .flatMap((rung, at) => ROLES.map((role) => ({ rung, ...modelOn(table, client, role, at) })))
+    .flatMap(({ model, ...rest }) => (model ? { model, ...rest } : []));
 
 /** A model in no family is a family of its own. */
 export function familyOf(table: Table, client: ClientName, model: string): string {

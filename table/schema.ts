@@ -38,6 +38,8 @@ const models = () =>
     cheaper: list(word()),
     aliases_only: z._default(flag(), false),
     default_effort: z.optional(word()),
+    ids: z.optional(pattern()),
+    since: z._default(named(text()), {}),
   });
 
 const phrases = list(word());

@@ -5,6 +5,7 @@ import { type Choice, familyOf } from '../../table/models.ts';
 import type { Table } from '../../table/schema.ts';
 import type { Client, Resolved } from '../client.ts';
 import { definitionOf, loosely } from './definitions.ts';
+import { familyName, isUnlisted } from './offer.ts';
 import { runningClient, settingsAt } from './startup.ts';
 
 interface Call {
@@ -63,8 +64,7 @@ function modelOf({ asked, parent, defined, table, env, settings }: Terms): strin
     const rank = (model: unknown) => Object.keys(table.models.claude.families).indexOf(family(model));
     return defined?.cap && rank(parent.model) > rank(defined.cap) ? defined.cap : parent.model;
   }
-  const allowed = settings.flatMap(({ availableModels }) => availableModels ?? []).map(family);
-  return chosen && allowed.length > 0 && !allowed.includes(family(chosen)) ? parent.model : chosen;
+  return chosen && isUnlisted(settings, chosen, table) ? parent.model : familyName(chosen, env);
 }
 
 function effortOf({ asked, parent, defined, table, env, settings }: Terms, model?: string): string | undefined {

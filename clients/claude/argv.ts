@@ -5,6 +5,7 @@ import { type Choice, familyOf } from '../../table/models.ts';
 import type { Client } from '../client.ts';
 import { isUnknown, lineWith, mayBeFlag, NOT_KNOWN, readFlags, settingOf, UNKNOWN } from '../launch-line.ts';
 import { definitionOf } from './definitions.ts';
+import { familyName } from './offer.ts';
 import { settingsOf } from './startup.ts';
 
 const CHOOSING = ['--model', '--effort', '--fallback-model'];
@@ -15,8 +16,8 @@ const VALUED = [
   --permission-mode --plugin-dir --session-id --debug-file --betas --file`.split(/\s+/),
 ];
 const NO_MODEL =
-  `accept-program agents attach auth auto-mode config doctor gateway import install kill logs mcp plugin plugins purge rm
-  setup-token stop update upgrade --help -h --version -v`.split(/\s+/);
+  `accept-program agents attach auth auto-mode config doctor gateway import install kill logs mcp plugin plugins purge respawn
+  rm setup-token stop update upgrade --help -h --version -v`.split(/\s+/);
 /** A session that is taken up again may bring its own model. */
 const RESUMING = ['--resume', '-r', '--continue', '-c', '--from-pr', '--teleport'];
 
@@ -57,7 +58,7 @@ export const launches: Client['launches'] = async (command, { table, ...outer })
       name && name.toLowerCase() === familyOf(table, 'claude', name)
         ? string(env[`ANTHROPIC_DEFAULT_${name.toUpperCase()}_MODEL`])
         : undefined;
-    const implied = { model: alias ?? name?.trim(), effort };
+    const implied = { model: familyName(alias ?? name?.trim(), env), effort };
     if (isUnknown(implied.model) || isUnknown(effort)) return { asked: {}, implied: {}, unknown: NOT_KNOWN, retry };
     return {
       asked: named || at > 0 ? implied : {},

@@ -3,10 +3,12 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { ifPresent, readText } from '../../base/files.ts';
-import { type Fields, fields } from '../../base/json.ts';
+import type { Env } from '../../base/home.ts';
+import { type Fields, fields, string } from '../../base/json.ts';
 import type { Context } from '../../ledger/context.ts';
-import { familyOf } from '../../table/models.ts';
-import { choicesIn, type Finding, failure, warning } from '../doctor.ts';
+import { choicesIn, familyOf } from '../../table/models.ts';
+import { type Finding, failure, foreignParent, unusable, warning } from '../doctor.ts';
+import { familyName } from './offer.ts';
 import { configFolder, managedFolder } from './startup.ts';
 
 interface Layer {
@@ -74,10 +76,14 @@ function overrides(layers: Layer[], { env, table }: Where): Finding[] {
   }
   report(warning, 'CLAUDE_CODE_SUBAGENT_MODEL', 'picks the model of each spawn that Rungs leaves alone');
   report(failure, 'CLAUDE_CODE_EFFORT_LEVEL', "outranks the rung's effort");
+  const all: Env = Object.assign({}, ...sources.toReversed().map(({ settings }) => settings));
+  const named = (model?: string) => familyName(model, all);
+  const parent = value('ANTHROPIC_MODEL') || string(setting(layers, 'model')?.settings.model);
+  found.push(...foreignParent(table, 'claude', named(parent)));
   const families = Object.keys(table.models.claude.families);
   for (const family of families) {
     const name = `ANTHROPIC_DEFAULT_${family.toUpperCase()}_MODEL`;
-    const real = familyOf(table, 'claude', value(name));
+    const real = familyOf(table, 'claude', named(value(name)) ?? '');
     if (real !== family) report(families.includes(real) ? failure : warning, name, `runs in the place of ${family}`);
   }
   return found;
@@ -99,12 +105,11 @@ function limits(layers: Layer[], { table }: Where): Finding[] {
   const inForce = lists.some((it) => it.managed) ? lists.filter((it) => it.managed) : lists;
   const family = (model: unknown) => familyOf(table, 'claude', String(model));
   const allowed = inForce.flatMap(({ settings }) => settings.availableModels).map(family);
-  for (const model of new Set(inForce.length > 0 ? choices.flatMap((it) => it.model ?? []) : [])) {
+  for (const model of new Set(inForce.length > 0 ? choices.map((it) => it.model) : [])) {
     if (allowed.includes(family(model))) continue;
-    const unattended = choices.some((it) => it.model === model && !it.rung.needs_grant);
-    const problem = `availableModels in ${inForce[0]?.file} leaves out ${model}, so such a spawn runs on its parent's model.`;
+    const problem = `availableModels in ${inForce[0]?.file} leaves out ${model}, so Rungs cannot put a spawn on it.`;
     const fix = `Add ${model} to the list, or name another model in your tiers.yaml.`;
-    found.push((unattended ? failure : warning)('unlisted-model', problem, fix));
+    found.push(unusable(table, 'claude', model, problem, fix));
   }
   return found;
 }

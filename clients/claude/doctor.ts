@@ -1,9 +1,11 @@
 import { join } from 'node:path';
 import { messageOf } from '../../base/errors.ts';
 import { type Fields, fields, string } from '../../base/json.ts';
-import { askJson, listOf } from '../ask.ts';
-import { type ClientDoctor, type Finding, isRungsPlugin, warning } from '../doctor.ts';
+import { askJson, askText, listOf } from '../ask.ts';
+import { type ClientDoctor, type Finding, failure, isRungsPlugin, outageFindings, warning } from '../doctor.ts';
+import { isBefore } from '../version.ts';
 import { layerFindings, layerOf, layersOf } from './doctor-settings.ts';
+import { AGENT_TAKES_EFFORT } from './offer.ts';
 import { claudeSamples } from './samples.ts';
 
 export const claudeDoctor: ClientDoctor = {
@@ -18,12 +20,13 @@ export const claudeDoctor: ClientDoctor = {
 
   async survey(context, isOurs) {
     const layers = layersOf(context);
-    const findings: Finding[] = layerFindings(layers, context);
+    const findings: Finding[] = [...layerFindings(layers, context), ...(await outageFindings(context, 'claude'))];
     let plugins: Fields[] = [];
     try {
+      findings.push(...versionFindings(askText(context, 'claude', ['--version']).split(' ')[0]));
       plugins = listOf(askJson(context, 'claude', ['plugin', 'list', '--json'])).filter(({ enabled }) => enabled);
     } catch (error) {
-      const problem = `Could not ask \`claude\` for its plugins (${messageOf(error)}), so none was checked.`;
+      const problem = `Could not ask \`claude\` for its version and plugins (${messageOf(error)}), so they were not checked.`;
       findings.push(warning('client-silent', problem, 'Put a current `claude` on the PATH.'));
     }
     // A folder that loads by itself may have come with a clone, so its commands are never run from here.
@@ -42,6 +45,11 @@ export const claudeDoctor: ClientDoctor = {
     return { plugins: rootsOf(ours), others, findings };
   },
 };
+
+function versionFindings(version?: string): Finding[] {
+  const problem = `Claude Code ${version} takes no effort for a sub-agent, so Rungs sets only the model.`;
+  return isBefore(version, AGENT_TAKES_EFFORT) ? [failure('old-client', problem, 'Run `claude update`.')] : [];
+}
 
 /** A plugin from a marketplace on this disk runs where it stands, not from its copy. */
 const rootsOf = (plugins: Fields[]) => [

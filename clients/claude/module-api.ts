@@ -31,6 +31,16 @@ export interface Step {
   agentId?: string;
 }
 
+/** An `engine` chunk is opaque: part of the envelope, a retry's marker or an error. */
+export type Chunk = Fields & { kind: string };
+
+/** With no `stopReason`, the request failed. */
+export type Response = Fields & { stopReason: string | null };
+
+export type Stream = AsyncGenerator<Chunk, Response>;
+
+export type Next = ((e: Step) => Stream) & { signal: { aborted: boolean } };
+
 type ToolCall = Fields & { tool: string; tool_use_id: string; agentId?: string };
 
 interface Spawn {
@@ -51,7 +61,7 @@ export interface On {
   (event: 'tool.call', hook: Hook<ToolCall, Promise<Fields>>): void;
   (event: 'classic.PreToolUse', matcher: Fields, hook: Hook<ToolCall, Promise<Fields>>): void;
   (event: 'agent.spawn', hook: Hook<Spawn, Promise<{ agentId?: string; deny?: string }>>): void;
-  (event: 'turn.step', matcher: Fields, hook: Hook<Step, AsyncGenerator<object, object>>): void;
+  (event: 'turn.step', matcher: Fields, hook: ($: Engine, e: Step, next: Next) => Stream): void;
   (event: `classic.${string}`, hook: Hook<Fields, Promise<Fields>>): void;
   (event: `classic.${string}`, matcher: Fields, hook: Hook<Fields, Promise<Fields>>): void;
 }

@@ -6,6 +6,7 @@ import type { Choice } from '../../table/models.ts';
 import type { Answer } from '../client.ts';
 import type { Engine, Fields, On, Step } from './module-api.ts';
 import { ask, duringCall } from './module-process.ts';
+import { type Held, request } from './module-request.ts';
 
 /** The fields that a hook's payload starts with. */
 let base: Fields = {};
@@ -14,7 +15,14 @@ let skillCalls = 0;
 /** By agent id. The main loop's is ''. */
 const agents = new Map<
   string,
-  { cwd?: unknown; type?: unknown; acting?: Choice; pin?: Choice; spawned?: boolean; fresh?: boolean }
+  Held & {
+    cwd?: unknown;
+    type?: unknown;
+    call?: string;
+    spawned?: boolean;
+    fresh?: boolean;
+    started?: Promise<unknown>;
+  }
 >();
 /** By tool call, from its decision until it ends. */
 const calls = new Map<string, { agent?: string; decided?: Answer }>();
@@ -68,10 +76,14 @@ const withContext = (result: Fields, context?: string): Fields =>
 
 async function forward($: Engine, e: Fields, next: (e: Fields) => Promise<Fields>): Promise<Fields> {
   const agent = agentOf(e.agent_id as string | undefined);
-  if (e.hook_event_name === 'SubagentStart') Object.assign(agent, { cwd: e.cwd, type: e.agent_type, fresh: true });
   // The payload has the model that the client chose, not the one that was sent.
   const ran = agent.acting && { model: agent.acting.model, effort: { level: agent.acting.effort } };
   const answer = ask($, { ...e, ...ran, rungs_module: 'early' });
+  if (e.hook_event_name === 'SubagentStart') {
+    // An agent that an earlier run of the client began is held to the model that it had there.
+    const started = answer.then((it) => (agent.pin ??= it?.runs));
+    Object.assign(agent, { cwd: e.cwd, type: e.agent_type, fresh: true, awaited: undefined, started });
+  }
   // An agent's start waits for the answer only if that may hold a briefing.
   const waiting = [...calls.values()].flatMap(({ decided }) => decided ?? []);
   const unbriefed =
@@ -152,7 +164,7 @@ export function register(on: On): void {
 
     const pin = answer?.runs;
     const spawn = next(pin && !e.fork ? { ...e, model: pin.model } : e).then((result) => {
-      if (result.agentId) Object.assign(agentOf(result.agentId), { pin, spawned: true });
+      if (result.agentId) Object.assign(agentOf(result.agentId), { pin, call, spawned: true });
       if (e.workflow && answer) void link($, call, result.agentId);
       return result;
     });
@@ -167,15 +179,17 @@ export function register(on: On): void {
 
   on('turn.step', { agentId: /./ }, async function* ($, e, next) {
     const agent = agentOf(e.agentId);
-    if (!agent.spawned) await Promise.allSettled(starting);
+    if (!agent.spawned) await Promise.allSettled([...starting, agent.started]);
     const refusal = !agent.spawned && agent.type && skillCalls > 0 ? await holdSkill($, e) : undefined;
     if (refusal) {
       yield { kind: 'text', index: 0, text: refusal };
       return { turnId: e.turnId, index: e.index, answer: refusal, toolUses: [], stopReason: 'end_turn', usage: null };
     }
-    const { model = e.model, effort = e.effort } = agent.pin ?? {};
-    // The client has resolved the alias to the version that it prefers. A model that takes no effort is sent none.
-    agent.acting = e.model.includes(model) ? { model: e.model, effort: e.effort && effort } : { model, effort };
-    return yield* next(agent.pin ? { ...e, ...agent.acting } : e);
+    if (!agent.pin) {
+      agent.acting = { model: e.model, effort: e.effort };
+      return yield* next(e);
+    }
+    const own = { hook_event_name: 'Unanswered', agent_id: e.agentId, tool_use_id: agent.call };
+    return yield* request(agent, agent.pin, e, next, (facts) => ask($, { ...base, ...own, ...facts }));
   });
 }

@@ -1,23 +1,52 @@
-import { readBytes } from '../../base/files.ts';
+import { readBytes, readText } from '../../base/files.ts';
 import type { Env } from '../../base/home.ts';
-import { type Fields, fields, string } from '../../base/json.ts';
+import { type Fields, fields, parseJson, string } from '../../base/json.ts';
 import { tagsIn } from '../../ladder/gate/tags.ts';
+import type { Outage } from '../../ladder/state.ts';
+import type { Choice } from '../../table/models.ts';
 import type { CommandEnd, Event } from '../client.ts';
 import { open } from '../hook-protocol.ts';
+import { isBefore } from '../version.ts';
+import { AGENT_TAKES_EFFORT, fallbacksOf, familyName, isUnlisted } from './offer.ts';
 import { skillPassages } from './skills.ts';
+import { runningClient, settingsAt } from './startup.ts';
 import { agentTranscript, lastChoice } from './transcript.ts';
 
 const MAX_OUTPUT = 1 << 22;
+
+/** The errors that are about the model. With the parent at work, a refused key or bill is about the model too. */
+const OUTAGES = new Map<unknown, Outage['cause']>([
+  ['rate_limit', 'quota'],
+  ['billing_error', 'quota'],
+  ['overloaded', 'overload'],
+  ['server_error', 'overload'],
+  ['model_not_found', 'unknown'],
+  ['authentication_failed', 'unknown'],
+]);
+
+const isFork = (root: string, agent: string) =>
+  /^[\w-]{1,100}$/.test(agent) &&
+  fields(parseJson(readText(agentTranscript(root, agent).replace(/jsonl$/, 'meta.json')) ?? '')).agentType === 'fork';
 
 export function read(value: unknown, env: Env): Event | undefined {
   const { payload, common: base, tool, call, input } = open(value, env);
   const root = string(payload.transcript_path);
   const transcript =
     string(payload.agent_transcript_path) ?? (root && base.agent ? agentTranscript(root, base.agent) : root);
-  const common = { ...base, transcript };
+  const startup = () => runningClient(base.cwd, env, base.pid);
+  const lacks: Event['lacks'] = (model, table) =>
+    isUnlisted(settingsAt(startup()), model, table) ? 'availableModels leaves it out' : undefined;
+  const effortless = isBefore(/^claude-code_([\d-]+)/.exec(env.AI_AGENT ?? '')?.[1], AGENT_TAKES_EFFORT);
+  const common = { ...base, transcript, lacks, effortless };
   const { agent } = common;
   const response = fields(payload.tool_response);
-  const acting = { model: string(payload.model), effort: string(fields(payload.effort).level) };
+  const choice = ({ model, effort }: Fields | Choice) => ({
+    model: familyName(string(model), env),
+    effort: string(effort),
+  });
+  // An older client's payloads name no model.
+  const model = payload.model ?? (tool && transcript ? lastChoice(transcript)?.model : undefined);
+  const acting = choice({ model, effort: fields(payload.effort).level });
   const command = string(input.command) ?? '';
   // The module sets the model on each request, whatever the mode or the kind of agent. It is `late` once no dialog can be raised.
   const held = payload.rungs_module !== undefined;
@@ -31,10 +60,12 @@ export function read(value: unknown, env: Env): Event | undefined {
         kind: 'spawn',
         call,
         type,
+        name: string(input.name),
         prompt,
         description: string(input.description) ?? '',
         tags: tagsIn(prompt),
-        asked: type === 'fork' ? {} : { model: string(input.model), effort: string(input.effort) },
+        asked:
+          type === 'fork' ? {} : { model: string(input.model), effort: effortless ? undefined : string(input.effort) },
         parent: acting,
         fork: type === 'fork' && !held,
         // In these modes the client refuses a rewritten call, or spends a request on having it repeated.
@@ -58,8 +89,17 @@ export function read(value: unknown, env: Env): Event | undefined {
         call,
         passages: async (table) => skillPassages(string(input.skill) ?? '', common.cwd, acting, table, env),
       };
-    case 'PreToolUse SendMessage':
-      return { ...common, kind: 'resume', call, target: string(input.to) ?? '', canAsk: true };
+    case 'PreToolUse SendMessage': {
+      const target = string(input.to) ?? '';
+      const fork = root !== undefined && isFork(root, target);
+      return { ...common, kind: 'resume', call, target, canAsk: true, fork, parent: acting, held };
+    }
+    // The module's own event.
+    case 'Unanswered': {
+      const [failed, next] = [choice(fields(payload.failed)), payload.next ? choice(fields(payload.next)) : undefined];
+      const facts = { call, failed, next, answered: payload.answered === true, fallbacks: fallbacksOf(startup()) };
+      return agent ? { ...common, kind: 'unanswered', agent, ...facts } : undefined;
+    }
     case 'PostToolUse Skill':
     case 'PostToolUse Agent':
       return {
@@ -107,8 +147,13 @@ export function read(value: unknown, env: Env): Event | undefined {
             kind: 'stop',
             agent,
             failed,
+            outage: failed ? OUTAGES.get(payload.error) : undefined,
             said,
-            ran: held ? acting : { ...acting, ...(transcript && lastChoice(transcript)) },
+            // A request that failed is not in the transcript.
+            ran:
+              held || (failed && acting.model)
+                ? acting
+                : choice({ ...acting, ...(transcript && lastChoice(transcript)) }),
           }
         : undefined;
     }

@@ -9,7 +9,7 @@ export const write = (payload: unknown, reply: Reply): object =>
     updatedInput: reply.rewrite && { ...fields(fields(payload).tool_input), ...reply.rewrite },
   });
 
-export const voice: Client['voice'] = () => ({
-  choice: ({ model, effort }) => `model "${model}" and effort "${effort}"`,
+export const voice: Client['voice'] = ({ effortless }) => ({
+  choice: ({ model, effort }) => `model "${model}"${effortless ? '' : ` and effort "${effort}"`}`,
   tag: (name) => `[rung-${name}:REASON] to the prompt`,
 });

@@ -6,10 +6,20 @@ import { ifPresent } from '../../base/files.ts';
 import { type Fields, fields, string } from '../../base/json.ts';
 import { plural } from '../../base/text.ts';
 import type { Context } from '../../ledger/context.ts';
-import { showChoice } from '../../table/models.ts';
-import { askJson, askServer, listOf } from '../ask.ts';
-import { type ClientDoctor, choicesIn, type Finding, failure, isRungsPlugin, warning } from '../doctor.ts';
+import { choicesIn } from '../../table/models.ts';
+import { askJson, askServer, askText, listOf } from '../ask.ts';
+import {
+  type ClientDoctor,
+  type Finding,
+  failure,
+  foreignParent,
+  isRungsPlugin,
+  outageFindings,
+  unusable,
+  warning,
+} from '../doctor.ts';
 import { choiceIn, configFolder, readToml } from './agents.ts';
+import { whyLacking } from './offer.ts';
 import { codexSamples } from './samples.ts';
 
 export const codexDoctor: ClientDoctor = {
@@ -42,7 +52,8 @@ export const codexDoctor: ClientDoctor = {
     const hooks = listOf(listed.hooks);
     const inPlugin = hooks.filter(({ pluginId }) => isRungsPlugin(string(pluginId) ?? ''));
     const ours = hooks.filter((hook) => inPlugin.includes(hook) || isOurs(string(hook.command) ?? ''));
-    const off = fields(fields(answers[2]?.config).features).hooks === false;
+    const config = fields(answers[2]?.config);
+    const off = fields(config.features).hooks === false;
     const disabled = failure('hooks-disabled', 'The `hooks` feature is off.', 'Run `codex features enable hooks`.');
     return {
       plugins: [...new Set(inPlugin.map(({ sourcePath }) => resolve(String(sourcePath), '../..')))],
@@ -53,7 +64,12 @@ export const codexDoctor: ClientDoctor = {
           matcher: string(it.matcher),
           line: String(it.command ?? it.key),
         })),
-      findings: [...(off ? [disabled] : []), ...unlistedModels(context), ...(await pinningRoles(context))],
+      findings: [
+        ...(off ? [disabled] : []),
+        ...modelFindings(context, config),
+        ...(await outageFindings(context, 'codex')),
+        ...(await pinningRoles(context)),
+      ],
       skips: (file) => (off ? [] : skipped(file, ours, listed)),
     };
   },
@@ -80,23 +96,28 @@ function skipped(file: string, ours: Fields[], { warnings, errors }: Fields): Fi
   });
 }
 
-/** Only warnings, since a client that is signed in may know more models than it was shipped with. */
-function unlistedModels(context: Context): Finding[] {
-  let models: Fields[];
+/** What keeps the gate from setting the table's models, by the gate's own rule and by the client's catalogue. */
+function modelFindings(context: Context, config: Fields): Finding[] {
+  const { table } = context;
+  const parent = string(config.model);
+  const foreign = foreignParent(table, 'codex', parent);
+  if (foreign.length > 0) return foreign;
+  let [models, version]: [Fields[], string?] = [[]];
   try {
-    models = listOf(fields(askJson(context, 'codex', ['debug', 'models', '--bundled'])).models);
+    version = askText(context, 'codex', ['--version']).trim().split(' ').at(-1);
+    models = listOf(fields(askJson(context, 'codex', ['debug', 'models'])).models);
   } catch (error) {
     return [warning('client-silent', `Could not list Codex's models (${messageOf(error)}).`, 'Upgrade Codex.')];
   }
-  return choicesIn(context.table, 'codex').flatMap(({ model, effort, rung }) => {
+  const setup = { version, parent, provider: string(config.model_provider) ?? 'openai', forks: true };
+  return choicesIn(table, 'codex').flatMap(({ model, effort }) => {
     const efforts = models.find(({ slug }) => slug === model)?.supported_reasoning_levels;
-    if (!model || (efforts && (!effort || listOf(efforts).some((it) => it.effort === effort)))) return [];
-    const problem = `Codex does not list ${showChoice({ model, effort })}, so a spawn on ${rung.name} may fail.`;
-    return warning(
-      'unlisted-model',
-      problem,
-      'Upgrade Codex, or name one from `codex debug models` in your tiers.yaml.',
-    );
+    const listed = efforts && (!effort || listOf(efforts).some((it) => it.effort === effort));
+    const unlisted = listed ? undefined : `Codex does not list ${efforts ? `the effort ${effort} for it` : 'it'}`;
+    const cause = whyLacking(setup, model, table) ?? unlisted;
+    const fix =
+      'Upgrade Codex, or name models in your tiers.yaml that your provider has and `codex debug models` lists.';
+    return cause ? unusable(table, 'codex', model, `Rungs cannot put a spawn on ${model}: ${cause}.`, fix) : [];
   });
 }
 

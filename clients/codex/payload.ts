@@ -4,6 +4,7 @@ import { splitName, tagsIn } from '../../ladder/gate/tags.ts';
 import type { Choice } from '../../table/models.ts';
 import type { Event } from '../client.ts';
 import { open } from '../hook-protocol.ts';
+import { setupOf, whyLacking } from './offer.ts';
 import { effortIn, transcripts } from './transcript.ts';
 
 /** Agent tools carry a namespace in front of their name, which the configuration can change. */
@@ -14,7 +15,12 @@ export function read(value: unknown, env: Env): Event | undefined {
   const transcript = string(
     payload.hook_event_name === 'SubagentStop' ? payload.agent_transcript_path : payload.transcript_path,
   );
-  const common = { ...base, transcript };
+  const forks =
+    tool.endsWith('spawn_agent') &&
+    (input.task_name ? (input.fork_turns ?? 'all') === 'all' : input.fork_context === true);
+  const lacks: Event['lacks'] = (model, table) =>
+    whyLacking({ ...setupOf(transcript, env), parent: string(payload.model), forks }, model, table);
+  const common = { ...base, transcript, lacks };
   const { agent } = common;
   const acting = () => ({ model: string(payload.model), effort: transcript && effortIn(transcript) });
   const command = string(input.command) ?? '';

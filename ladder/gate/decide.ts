@@ -15,6 +15,7 @@ import type { Step } from '../state.ts';
 import { aimOf } from './aim.ts';
 import type { Decided } from './decision.ts';
 import { standingLine } from './messages.ts';
+import { aroundMissing } from './missing.ts';
 import { place } from './placement.ts';
 import type { Spawn } from './spawn.ts';
 
@@ -28,11 +29,13 @@ export function decide(step: Step, spawn: Spawn): Decided {
 
   const aimed = aimOf(step, spawn);
   const aim = { ...aimed, rung: rungWith(table, client, role, aimed.rung) };
-  const { rule, why, denied, rung, runs, grant } = place(step, spawn, aim);
+  const placed = aroundMissing(step, spawn, place(step, spawn, aim));
+  const { rule, why, denied, rung, grant, lacking } = placed;
+  const runs = placed.runs && spawn.effortless ? { model: placed.runs.model } : placed.runs;
   const held = `The spawn's role is ${role}, whose rung is ${aim.exact ? '' : 'at most '}${rungName(table, aim.rung)}.`;
   const trace = [standingLine(step), held, why];
   const lowered = rule === 'above-rung' || rule === 'reader-cap' || (rule === 'no-model' && !aim.exact);
-  const decision = { rule, rung: rungName(table, rung), runs, why, lowered, trace };
+  const decision = { rule, rung: rungName(table, rung), runs, why, lowered, lacking, trace };
   const end = (action: Decided['action'], last: string, more?: Partial<Decided>): Decided => ({
     ...decision,
     action,
@@ -57,7 +60,8 @@ export function decide(step: Step, spawn: Spawn): Decided {
   if (needs && !spawn.canAsk)
     return end('deny', `${wanted}, and nobody can be asked here.`, { rule: 'needs-grant', needs });
 
-  const fits = !runs || (Boolean(implied.model && implied.effort) && !differs(table, client, implied, runs));
+  const fits =
+    !runs || (Boolean(implied.model && (implied.effort || spawn.effortless)) && !differs(table, client, implied, runs));
   const pinned = runs && spawn.pinned && differs(table, client, spawn.pinned, runs);
   if (pinned || (!fits && !spawn.canRewrite)) {
     const last = `It would run on ${showChoice(implied)}, and cannot be rewritten here.`;

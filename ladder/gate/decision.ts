@@ -19,7 +19,8 @@ export interface Placement {
     | 'kept'
     | 'not-known'
     | 'fork'
-    | 'resume';
+    | 'resume'
+    | 'unavailable';
   why: string;
   denied?: boolean;
   rung: number;
@@ -27,6 +28,8 @@ export interface Placement {
   runs?: Choice;
   /** What a person must have granted. */
   grant?: string;
+  /** Why the client cannot run its rung's model. */
+  lacking?: string;
 }
 
 type Rule =
@@ -47,7 +50,7 @@ export interface Decision {
   trace: string[];
 }
 
-export interface Decided extends Decision {
+export interface Decided extends Decision, Pick<Placement, 'lacking'> {
   /** The step of the trace that settled it. */
   why: string;
   /** It is held to a lower rung than it would have run on. */

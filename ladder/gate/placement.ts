@@ -2,6 +2,7 @@
 
 import {
   type Choice,
+  choiceOn,
   compare,
   differs,
   familyOf,
@@ -120,8 +121,7 @@ function costsMore({ table }: Step, own: Choice, other: Choice): boolean {
 function outcomes({ table }: Step, { client, role, asked, pinned }: Spawn, target: number) {
   type Rule = Placement['rule'];
   const grantFor = (rung: number) => (table.rungs[rung]?.needs_grant ? rungName(table, rung) : undefined);
-  const { model: id = '', effort } = modelOn(table, client, role, target);
-  const model = { model: table.models[client].aliases_only ? familyOf(table, client, id) : id, effort };
+  const model = choiceOn(table, client, role, target);
   const onRung = (rule: Rule, why: string): Placement => ({
     rule,
     why,

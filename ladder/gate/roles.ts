@@ -8,7 +8,7 @@ import { byNoun, byVerb, fromVerb, opening, plain, type Words, withoutFirst } fr
 
 export interface Clues {
   type?: string;
-  /** Codex's task name. */
+  /** Codex's task name, or a teammate's name. */
   name?: string;
   description?: string;
   prompt?: string;

@@ -28,6 +28,10 @@ export interface Spawn {
   fork?: boolean;
   /** What a review reserves, if not its rung's sum. */
   budget?: number;
+  /** Why the client, as it is set up, cannot run this spawn on a model. */
+  lacks?(model: string): string | undefined;
+  /** The client takes no effort for it. */
+  effortless?: boolean;
   canRewrite: boolean;
   canAsk: boolean;
 }

@@ -1,5 +1,6 @@
 // The real Claude Code against a scripted Messages API.
 import { join } from 'node:path';
+import { crc32 } from 'node:zlib';
 import { ended, eventStream, lastTag, PINNED, seen, serve, stepsOf, stringsIn } from './script.ts';
 
 const USAGE = {
@@ -7,6 +8,14 @@ const USAGE = {
   output_tokens: 200,
   cache_creation_input_tokens: 300,
   cache_read_input_tokens: 5000,
+};
+const ERRORS = {
+  400: 'invalid_request_error',
+  401: 'authentication_error',
+  403: 'permission_error',
+  404: 'not_found_error',
+  429: 'rate_limit_error',
+  529: 'overloaded_error',
 };
 export const KEY = 'made-up-key';
 
@@ -22,13 +31,16 @@ export const claude = {
   parent: 'claude-opus-5-6/high',
   reviewer: { type: 'code-reviewer' },
 
-  /** Starts the mock, and returns the environment that points the client at it. */
-  async mock(world, script, { background = false } = {}) {
+  /**
+   * Starts the mock, and returns the environment that points the client at it.
+   * `refuses` gives the status with which a request fails, whatever the script says.
+   */
+  async mock(world, script, { background = false, bedrock = false, refuses = (_) => 0 } = {}) {
     world.write({
       '~/.claude/agents/code-reviewer.md': '---\nname: code-reviewer\ndescription: Reviews code\n---\nReview.\n',
     });
     const requests = [];
-    const url = await serve(world, respond(script, requests, background));
+    const url = await serve(world, respond(script, requests, background, refuses));
     const env = {
       PATH: `${PINNED}:${world.env.PATH}`,
       SHELL: '/bin/bash',
@@ -36,6 +48,14 @@ export const claude = {
       ANTHROPIC_API_KEY: KEY,
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
       CLAUDE_CODE_MAX_RETRIES: '0',
+      ...(bedrock && {
+        CLAUDE_CODE_USE_BEDROCK: '1',
+        CLAUDE_CODE_SKIP_BEDROCK_AUTH: '1',
+        ANTHROPIC_BEDROCK_BASE_URL: url,
+        AWS_ENDPOINT_URL: url,
+        AWS_REGION: 'us-east-1',
+        AWS_EC2_METADATA_DISABLED: 'true',
+      }),
     };
     return { env, ...seen(requests) };
   },
@@ -51,20 +71,17 @@ export const claude = {
       args = [],
       env = {},
       prompt = '',
+      program = join(PINNED, 'claude'),
       ...options
     } = {},
   ) {
     const api = await claude.mock(world, script, options);
     const flags = ['--output-format', 'json', '--permission-mode', mode, '--model', model, '--effort', effort];
     const allowed = allow.length > 0 ? ['--allowedTools', ...allow] : [];
-    const result = await world.run(
-      join(PINNED, 'claude'),
-      ['-p', `[[main]] ${prompt}`.trim(), ...flags, ...args, ...allowed],
-      {
-        env: { ...api.env, ...env },
-        timeout: 100_000,
-      },
-    );
+    const result = await world.run(program, ['-p', `[[main]] ${prompt}`.trim(), ...flags, ...args, ...allowed], {
+      env: { ...api.env, ...env },
+      timeout: 100_000,
+    });
     return { ...api, ...result };
   },
 };
@@ -72,13 +89,30 @@ export const claude = {
 /** The same client where mods are missing or forbidden. */
 export const claudeHooksOnly = { ...claude, install: ['--no-module'] };
 
-function respond(script, requests, background) {
+/** Bedrock wraps each event in a binary frame. */
+function bedrockStream(res) {
+  res.writeHead(200, { 'content-type': 'application/vnd.amazon.eventstream' });
+  const number = (value) => Buffer.from(value.toString(16).padStart(8, '0'), 'hex');
+  const summed = (...parts) => Buffer.concat([...parts, number(crc32(Buffer.concat(parts)))]);
+  const headers = Buffer.from('\x0b:event-type\x07\x00\x05chunk\x0d:message-type\x07\x00\x05event');
+  return (type, data) => {
+    const event = Buffer.from(JSON.stringify({ type, ...data }));
+    const payload = Buffer.from(JSON.stringify({ bytes: event.toString('base64') }));
+    res.write(summed(summed(number(16 + headers.length + payload.length), number(headers.length)), headers, payload));
+  };
+}
+
+/** Ids stay unique when a session is continued against another mock. */
+let serial = 0;
+
+function respond(script, requests, background, refuses) {
   const actors = new Map();
-  let serial = 0;
   return async ({ url, headers, body }, res) => {
     const json = (status, value) =>
       res.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(value));
-    if (url.split('?')[0] !== '/v1/messages') return json(404, {});
+    const [, onBedrock, streamed] = /^\/model\/(.+)\/invoke(-with-response-stream)?$/.exec(url) ?? [];
+    if (onBedrock) Object.assign(body, { model: decodeURIComponent(onBedrock), stream: Boolean(streamed) });
+    else if (url.split('?')[0] !== '/v1/messages') return json(404, {});
 
     const agent = headers['x-claude-code-agent-id'];
     const prompts = body.messages
@@ -99,12 +133,13 @@ function respond(script, requests, background) {
     const key = `${agent ?? headers['x-claude-code-session-id'] ?? ''} ${who}`;
     if (!actors.has(key)) actors.set(key, { steps: stepsOf(script, request), calls: [], awaited: [] });
     const actor = actors.get(key);
-    const parts = who ? await next(actor, request, { requests, background }) : ['done'];
+    const status = refuses(request);
+    const parts = status ? { status } : who ? await next(actor, request, { requests, background }) : ['done'];
     if (parts.status)
       return json(parts.status, {
         type: 'error',
         error: {
-          type: { 400: 'invalid_request_error', 401: 'authentication_error', 429: 'rate_limit_error' }[parts.status],
+          type: ERRORS[parts.status],
           message: 'Scripted failure',
         },
       });
@@ -127,7 +162,7 @@ function respond(script, requests, background) {
     };
     if (!body.stream) return json(200, { ...head, ...tail, content, usage: USAGE });
 
-    const send = eventStream(res);
+    const send = onBedrock ? bedrockStream(res) : eventStream(res);
     send('message_start', {
       message: { ...head, content: [], stop_reason: null, usage: { ...USAGE, output_tokens: 1 } },
     });
@@ -155,7 +190,7 @@ async function next(actor, request, { requests, background }) {
   const spawns = actor.calls.filter(({ name }) => name === 'Agent');
   const retries = spawns.flatMap((call) => {
     const [, model, effort] =
-      /\[retry-on-rung\].*Spawn again with model "(\w+)" and effort "(\w+)"/.exec(answer(call)) ?? [];
+      /\[retry-on-rung\].*Spawn again with model "(\w+)"(?: and effort "(\w+)")?/.exec(answer(call)) ?? [];
     return model ? { name: 'Agent', input: { ...call.input, model, effort } } : [];
   });
   for (const call of actor.calls) {

@@ -17,10 +17,13 @@ const client = (version, model) => ({
   parent: `${model}/high`,
   reviewer: version === 2 ? { taskName: 'review' } : { type: 'reviewer' },
 
-  /** Starts the mock, and returns the environment that points the client at it. */
-  async mock(world, script, { config = '' } = {}) {
+  /**
+   * Starts the mock, and returns the environment that points the client at it.
+   * `refuses` gives the status with which a request fails, whatever the script says.
+   */
+  async mock(world, script, { config = '', provider = 'mock', refuses = (_) => 0 } = {}) {
     const requests = [];
-    const url = await serve(world, respond(script, requests, version));
+    const url = await serve(world, respond(script, requests, version, refuses));
     const PATH = `${PINNED}:${world.env.PATH}`;
     world.write({
       // The agent's commands run in a login shell, which resets PATH.
@@ -31,7 +34,7 @@ const client = (version, model) => ({
 approval_policy = "never"
 ${config}
 [model_providers.mock]
-name = "mock"
+name = "${provider}"
 base_url = "${url}/v1"
 env_key = "MOCK_KEY"
 wire_api = "responses"
@@ -50,7 +53,11 @@ trust_level = "trusted"
     return { env: { PATH, MOCK_KEY: 'made-up-key' }, ...seen(requests) };
   },
 
-  async run(world, script, { args = [], env = {}, trusted = true, prompt = '', ...options } = {}) {
+  async run(
+    world,
+    script,
+    { args = [], env = {}, trusted = true, prompt = '', program = join(PINNED, 'codex'), ...options } = {},
+  ) {
     const api = await this.mock(world, script, options);
     const flags = [
       '--json',
@@ -61,14 +68,10 @@ trust_level = "trusted"
       'model_reasoning_effort="high"',
     ];
     const trust = trusted ? ['--dangerously-bypass-hook-trust'] : [];
-    const result = await world.run(
-      join(PINNED, 'codex'),
-      ['exec', ...flags, ...trust, ...args, `[[main]] ${prompt}`.trim()],
-      {
-        env: { ...api.env, ...env },
-        timeout: 100_000,
-      },
-    );
+    const result = await world.run(program, ['exec', ...flags, ...trust, ...args, `[[main]] ${prompt}`.trim()], {
+      env: { ...api.env, ...env },
+      timeout: 100_000,
+    });
     return { ...api, ...result };
   },
 });
@@ -80,7 +83,7 @@ export const codexV1 = client(1, 'gpt-5.5');
 const call = (namespace, name, input) => ({ type: 'function_call', namespace, name, arguments: JSON.stringify(input) });
 const message = (text) => ({ type: 'message', role: 'assistant', content: [{ type: 'output_text', text }] });
 
-function respond(script, requests, version) {
+function respond(script, requests, version, refuses) {
   const actors = new Map();
   return async ({ url, headers, body }, res) => {
     if (!url.endsWith('/responses')) return res.writeHead(404).end();
@@ -101,7 +104,8 @@ function respond(script, requests, version) {
     const key = `${thread} ${who}`;
     if (!actors.has(key)) actors.set(key, { steps: stepsOf(script, request), calls: [], awaited: [] });
     const actor = actors.get(key);
-    const items = await next(actor, request, { requests, version });
+    const status = refuses(request);
+    const items = status ? { status } : await next(actor, request, { requests, version });
     if (items.status) {
       const error = {
         type: { 400: 'invalid_request_error', 401: 'invalid_api_key', 429: 'usage_limit_reached' }[items.status],
@@ -129,11 +133,13 @@ function respond(script, requests, version) {
 async function next(actor, request, { requests, version }) {
   const namespace = version === 2 ? 'collaboration' : 'multi_agent_v1';
   const threadOf = (name) => requests.find(({ who }) => who === name)?.thread;
-  for (const { call_id, awaits } of actor.calls) {
+  for (const { call_id, name, awaits } of actor.calls) {
     const output = stringsIn(
       request.body.input.find((item) => item.call_id === call_id && item.output !== undefined)?.output,
     );
-    if (awaits && !/blocked by PreToolUse|error|failed|unknown/i.test(output)) {
+    const refused =
+      name === 'spawn_agent' ? !output.startsWith('{') : /blocked by PreToolUse|error|failed/i.test(output);
+    if (awaits && !refused) {
       actor.awaited.push({ name: awaits, id: /"agent_id":"([^"]+)"/.exec(output)?.[1] ?? actor.resumed });
     }
   }
