@@ -11,7 +11,7 @@ import { checkName } from '../ladder/findings.ts';
 import type { Decision } from '../ladder/gate/decision.ts';
 import { moveLine } from '../ladder/gate/news.ts';
 import { splitName, tagsIn } from '../ladder/gate/tags.ts';
-import type { Context } from '../ledger/context.ts';
+import { type Context, stepOf, whichTask } from '../ledger/context.ts';
 import { rehearsal } from '../ledger/rehearsal.ts';
 import { describe } from '../report/describe.ts';
 import { type Entry, entries } from '../report/entries.ts';
@@ -66,10 +66,17 @@ async function past(context: Context, id: string, task: string | undefined): Pro
 /** Runs the hook's own handler on the ledger as it stands, and keeps nothing. */
 async function rehearse(context: Context, client: Client, event: Event, task?: string) {
   const made: Entry[] = [];
-  const ledger = rehearsal(context, await context.ledger.read(), made);
+  const view = await context.ledger.read();
+  const ledger = rehearsal(context, view, made);
   const dry = { ...context, ledger, env: { ...context.env, RUNGS_TASK: task ?? context.env.RUNGS_TASK } };
-  // With no session, the event is taken to be a terminal's, and goes to the task's latest job.
-  const reply = await dispatch(dry, thisMachine(dry, client.name), client, event);
+  // It comes from the session that last joined the task's latest job, or else from a new one.
+  const { job } = stepOf(
+    dry,
+    view,
+    whichTask(dry, view, { tag: event.kind === 'spawn' ? event.tags.task : undefined }),
+  );
+  const session = job.seats.at(-1)?.session ?? event.session;
+  const reply = await dispatch(dry, thisMachine(dry, client.name), client, { ...event, session });
   return { reply, spawns: made.filter((entry) => entry.kind === 'spawn') };
 }
 
@@ -85,7 +92,7 @@ async function aSpawn(
   const { name, tags } = splitName(type ?? '');
   const event = {
     kind: 'spawn',
-    ...{ session: '', call: 'explain', cwd: place.cwd, canRewrite: true, canAsk: false },
+    ...{ session: 'explain', call: 'explain', cwd: place.cwd, canRewrite: true, canAsk: client === 'claude' },
     ...{ type: name || 'general-purpose', prompt, description: prompt.slice(0, 200), asked, parent },
     tags: { ...tags, ...tagsIn(prompt) },
   } as const;
@@ -96,7 +103,7 @@ async function aSpawn(
 async function aLine(context: Context, command: string, task?: string): Promise<string[]> {
   const { table, place } = context;
   const commands = commandsIn(command, table);
-  const event = { kind: 'shell', session: '', call: 'explain', cwd: place.cwd, command } as const;
+  const event = { kind: 'shell', session: 'explain', call: 'explain', cwd: place.cwd, command } as const;
   const { reply, spawns } = await rehearse(context, clients[CLIENTS[0]], event, task);
   return [
     `A shell would run: ${commands.map(({ program = '(unknown)' }) => program).join(', ') || 'nothing'}.`,

@@ -3,7 +3,7 @@
 import { outageNotice } from '../ladder/gate/notices.ts';
 import { outagesOf } from '../ladder/outages.ts';
 import type { Context } from '../ledger/context.ts';
-import { choicesIn, knowsProvider } from '../table/models.ts';
+import { choicesIn, knowsProvider, locate } from '../table/models.ts';
 import type { ClientName } from '../table/names.ts';
 import type { Table } from '../table/schema.ts';
 import type { Listed } from './settings.ts';
@@ -56,9 +56,16 @@ export function unusable(table: Table, client: ClientName, model: string, proble
 }
 
 export function foreignParent(table: Table, client: ClientName, model: string | undefined): Finding[] {
-  if (!model || knowsProvider(table, client, model)) return [];
-  const problem = `The client is set to ${model}, from a provider that the table does not know, so its spawns are left alone.`;
-  return [failure('foreign-provider', problem, "Name that provider's models under `rungs` in your tiers.yaml.")];
+  // A cloud's profile that no variable names may be any model, and so is never lowered.
+  if (
+    !model ||
+    (knowsProvider(table, client, model) && (!model.startsWith('arn:') || locate(table, client, 'write', { model }, 0)))
+  )
+    return [];
+  const problem = `The client is set to ${model}, which the table cannot place, so spawns that inherit it are left alone.`;
+  const fix =
+    "Name that provider's models under `rungs` in your tiers.yaml, or a cloud's profile in the variable of its family, such as ANTHROPIC_DEFAULT_OPUS_MODEL.";
+  return [failure('foreign-provider', problem, fix)];
 }
 
 export async function outageFindings({ ledger }: Context, client: ClientName): Promise<Finding[]> {

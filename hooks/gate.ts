@@ -40,8 +40,9 @@ export function gate(
     depth: event.agent || hook.env.RUNGS_LAUNCH ? (agentOf(state.repo, event.agent)?.depth ?? 1) + 1 : 1,
   };
   function weigh() {
-    // A call that is delivered again must not compete with its own slot.
-    const repo = { ...state.repo, slots: state.repo.slots.filter((slot) => slot.id !== id) };
+    // Neither a call that is delivered again nor an agent that is resumed competes with its own slot.
+    const others = state.repo.slots.filter((slot) => slot.id !== id && !(slot.agent && slot.agent === about.resumes));
+    const repo = { ...state.repo, slots: others };
     const step = stepOf(hook, { ...change, state: { ...state, repo } }, about);
     return { step, decision: decide(step, spawn) };
   }

@@ -8,7 +8,7 @@ import { billInFull } from './bill.ts';
 import { type Hook, joined } from './hook.ts';
 import { news } from './news.ts';
 import { adviser, findOutages } from './outages.ts';
-import { findAgent } from './spawn.ts';
+import { findAgent } from './resume.ts';
 import { endUnreported } from './stop.ts';
 import { endAgent, isAbandoned, sweep } from './sweep.ts';
 

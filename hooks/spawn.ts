@@ -8,7 +8,7 @@ import { roleOf } from '../ladder/gate/roles.ts';
 import { knownRed } from '../ladder/known.ts';
 import { mentionsIn } from '../ladder/mentions.ts';
 import { isFromReview } from '../ladder/position.ts';
-import type { Agent, Repo } from '../ladder/state.ts';
+import type { Repo } from '../ladder/state.ts';
 import { stepOf, whichTask } from '../ledger/context.ts';
 import { rungReached } from '../table/models.ts';
 import type { ClientName, Door } from '../table/names.ts';
@@ -16,8 +16,8 @@ import { classOfSpawn } from './classes.ts';
 import { gate, type Proposal } from './gate.ts';
 import { type Hook, joined } from './hook.ts';
 import { lacksOf } from './outages.ts';
-import { beginTurn, startingTree } from './start.ts';
-import { linkAgents, sweep } from './sweep.ts';
+import { findAgent } from './resume.ts';
+import { linkAgents } from './sweep.ts';
 
 export async function onSpawn(hook: Hook, event: EventOf<'spawn'>): Promise<Reply> {
   const { client, table, env, ledger } = hook;
@@ -68,51 +68,6 @@ const redFindings = ({ known, jobs }: Repo) => [
   ...knownRed(known),
   ...jobs.flatMap(({ position }) => position.findings.filter(isFromReview).map(({ id }) => ({ id }))),
 ];
-
-/** A finished agent that is given more work keeps its model, and starts a new attempt. */
-export async function onResume(hook: Hook, event: EventOf<'resume'>): Promise<Reply> {
-  const { session, pid, target, parent = {}, canAsk } = event;
-  const find = (repo: Repo) => findAgent(repo, session, target);
-  const known = find((await hook.ledger.read()).state.repo);
-  // One that was at work in an earlier run of the client has ended with it.
-  if (known ? known.state === 'live' && known.pid === pid : !event.fork) return {};
-  const tree = known && (await startingTree(hook, known));
-
-  return hook.ledger.update((change) => {
-    if (known?.state === 'live') sweep(hook.table, change);
-    const agent = find(change.state.repo) ?? known;
-    // A fork may be older than all that the ledger keeps of ended agents.
-    const { role = 'write', name, decided, ran = decided ?? {} } = agent ?? {};
-    const type = agent ? agent.type : 'fork';
-    const spawn: Proposal = {
-      ...{ client: hook.client.name, role, type, asked: {}, tags: {}, canAsk },
-      implied: type === 'fork' ? (event.held && decided) || parent : ran,
-      door: 'resume',
-      lacks: lacksOf(hook, event),
-      canRewrite: false,
-    };
-    const { task, worktree } = agent ?? whichTask(hook, change, { session, agent: event.agent, isSpawn: true });
-    const reply = gate(hook, change, event, spawn, { task, session, worktree, name, resumes: agent?.agent ?? target });
-    if (agent && !reply.deny && !reply.ask) beginTurn(change, { ...agent, pid }, tree);
-    return reply;
-  });
-}
-
-/** By its id, or by the name that it was given. A teammate's type is its address, which differs if that name was taken. */
-export function findAgent(repo: Repo, session: string, target: string): Agent | undefined {
-  const name = target
-    .split('/')
-    .at(-1)
-    ?.replace(/^@|@.*/g, '')
-    .toLowerCase();
-  const own = repo.agents.filter((it) => it.session === session);
-  return (
-    own.findLast(
-      (it) =>
-        it.agent === target || (it.name && it.type?.toLowerCase() === name && name?.startsWith(it.name.toLowerCase())),
-    ) ?? own.findLast((it) => it.name?.toLowerCase() === name)
-  );
-}
 
 export async function onDoor(hook: Hook, event: EventOf<'door'>): Promise<Reply> {
   const passages = await event.passages(hook.table);

@@ -37,6 +37,7 @@ export function spawned(step: Step, receipt: ReceiptOf<'spawn'>): void {
   if (['shell', 'workflow', 'revive'].includes(slot.door) || (slot.door === 'launch' && slot.role === 'review')) return;
   if (isReview(slot)) job.launches++;
   const held = enforced && { decided: runs, asks: slot.action === 'ask' ? needs : undefined };
+  if (slot.resumes) repo.slots = repo.slots.filter(({ agent }) => agent !== slot.resumes);
   repo.slots.push({ ...slot, agent: slot.resumes, ...held });
 }
 
@@ -95,7 +96,7 @@ function adopt(agent: Agent, slot: Slot): void {
   agent.call = slot.call;
   agent.task = slot.task;
   agent.depth = slot.depth;
-  agent.name = slot.name;
+  agent.name ??= slot.name;
   if (!slot.resumes) agent.implied = slot.implied;
   // In warn mode the decided rung is not the one that it runs on.
   if (slot.mode === 'enforce') Object.assign(agent, { decided: slot.decided ?? agent.decided, rung: slot.rung });

@@ -16,8 +16,8 @@ const VALUED = [
   --permission-mode --plugin-dir --session-id --debug-file --betas --file`.split(/\s+/),
 ];
 const NO_MODEL =
-  `accept-program agents attach auth auto-mode config doctor gateway import install kill logs mcp plugin plugins purge respawn
-  rm setup-token stop update upgrade --help -h --version -v`.split(/\s+/);
+  `accept-program agents attach auth auto-mode config daemon doctor gateway import install kill logs mcp plugin plugins project
+  purge respawn rm setup-token stop update upgrade --help -h --version -v`.split(/\s+/);
 /** A session that is taken up again may bring its own model. */
 const RESUMING = ['--resume', '-r', '--continue', '-c', '--from-pr', '--teleport'];
 

@@ -1,12 +1,13 @@
 import { readBytes, readText } from '../../base/files.ts';
 import type { Env } from '../../base/home.ts';
-import { type Fields, fields, parseJson, string } from '../../base/json.ts';
+import { type Fields, fields, isMap, parseJson, string } from '../../base/json.ts';
 import { tagsIn } from '../../ladder/gate/tags.ts';
 import type { Outage } from '../../ladder/state.ts';
 import type { Choice } from '../../table/models.ts';
 import type { CommandEnd, Event } from '../client.ts';
 import { open } from '../hook-protocol.ts';
 import { isBefore } from '../version.ts';
+import { callerOf } from './acting.ts';
 import { AGENT_TAKES_EFFORT, fallbacksOf, familyName, isUnlisted } from './offer.ts';
 import { skillPassages } from './skills.ts';
 import { runningClient, settingsAt } from './startup.ts';
@@ -44,12 +45,12 @@ export function read(value: unknown, env: Env): Event | undefined {
     model: familyName(string(model), env),
     effort: string(effort),
   });
-  // An older client's payloads name no model.
-  const model = payload.model ?? (tool && transcript ? lastChoice(transcript)?.model : undefined);
-  const acting = choice({ model, effort: fields(payload.effort).level });
-  const command = string(input.command) ?? '';
   // The module sets the model on each request, whatever the mode or the kind of agent. It is `late` once no dialog can be raised.
   const held = payload.rungs_module !== undefined;
+  const spawns = payload.hook_event_name === 'PreToolUse' && /^(Agent|Task|Workflow|Skill|SendMessage)$/.test(tool);
+  const model = payload.model ?? (tool && transcript && !held ? callerOf(transcript, call, spawns) : undefined);
+  const acting = choice({ model, effort: fields(payload.effort).level });
+  const command = string(input.command) ?? '';
 
   switch (`${payload.hook_event_name} ${tool === 'Task' ? 'Agent' : tool}`.trim()) {
     case 'PreToolUse Agent': {
@@ -90,6 +91,8 @@ export function read(value: unknown, env: Env): Event | undefined {
         passages: async (table) => skillPassages(string(input.skill) ?? '', common.cwd, acting, table, env),
       };
     case 'PreToolUse SendMessage': {
+      // A request to shut down, or an answer to one, is no work.
+      if (isMap(input.message)) return undefined;
       const target = string(input.to) ?? '';
       const fork = root !== undefined && isFork(root, target);
       return { ...common, kind: 'resume', call, target, canAsk: true, fork, parent: acting, held };

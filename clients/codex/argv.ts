@@ -13,8 +13,9 @@ const VALUED =
     /\s+/,
   );
 const NO_MODEL =
-  `agents app-server apply archive completion debug delete doctor exec-server features help login logout mcp mcp-server
-  migrate-rollouts migrate-nfs-db plugin remote-control sandbox unarchive update --help -h --version -V`.split(/\s+/);
+  `a agents app app-server apply archive completion debug delete doctor exec-server execpolicy features git-credential help
+  login logout mcp mcp-server migrate-rollouts migrate-nfs-db plugin remote-control responses-api-proxy sandbox stdio-to-uds
+  tcp-tunnel unarchive update --help -h --version -V`.split(/\s+/);
 
 export const launches: Client['launches'] = async (command, { table, ...outer }) => {
   const { flags, operands } = readFlags(command, VALUED);
@@ -22,6 +23,7 @@ export const launches: Client['launches'] = async (command, { table, ...outer })
   const verb = operands[Number(exec)]?.text ?? '';
   const has = (name: string) => flags.some((it) => it.name === name);
   if (NO_MODEL.some(has) || (exec ? verb === 'help' : NO_MODEL.includes(verb))) return [];
+  if (!exec && verb === 'cloud' && /^(status|list|apply|diff|help)$/.test(operands[1]?.text ?? '')) return [];
   const flag = (name: string) => flags.findLast((it) => it.name === name)?.value?.text;
 
   // `-c key=value` takes TOML, or else plain text. With an unknown key it may set anything.

@@ -28,3 +28,36 @@ test('explain gives the steps of a past decision, a spawn and a shell line, and 
   expect(await explain('rungs trust')).toMatch(/It is denied.*a person's decision/);
   expect(await world.receipts()).toEqual(receipts);
 });
+
+test.each([
+  ['a class tag', { prompt: 'Fix it [class:critical]' }],
+  ['a class tag and a cheaper model', { prompt: 'Fix it [class:critical]', model: 'haiku' }],
+  ['a class tag on a named task', { prompt: 'Fix it [class:critical] [task:auth]', model: 'sonnet' }],
+  ['the top rung', { prompt: 'Fix it', model: 'fable' }],
+  ['a reviewer', { prompt: 'Review the change', subagent_type: 'code-reviewer' }],
+])('explain takes the same steps as the hook for %s', async (_, input) => {
+  const world = makeWorld({ files: { '~/.rungs/tiers.yaml': 'mode: enforce' } });
+  const { prompt, model, subagent_type: type } = input;
+  const flags = ['--prompt', prompt, ...(model ? ['--model', model] : []), ...(type ? ['--type', type] : [])];
+  const { stdout } = await world.rungs(['explain', ...flags]);
+  await hooksOf(world).spawn({ ...input, description: prompt }, { model: 'opus', effort: { level: 'xhigh' } });
+
+  const { trace, action, rule } = (await world.receipts()).find(({ kind }) => kind === 'spawn');
+  const steps = stdout
+    .trim()
+    .split('\n')
+    .map((line) => line.replace(/^\d+\. /, ''));
+  expect(steps.slice(-1 - trace.length)).toEqual([...trace, `Decision: ${action} [${rule}].`]);
+});
+
+test.each(['enforce', 'warn'])(
+  'in %s, explain says what the hook says of a line that must be guarded',
+  async (mode) => {
+    const world = makeWorld({ files: { '~/.rungs/tiers.yaml': `mode: ${mode}\nguard: { require: [npm test] }` } });
+    const { send, sample } = hooksOf(world);
+    const { stdout } = await world.rungs(['explain', '--', 'npm test']);
+    const { permissionDecisionReason: denial, systemMessage } = await send(sample.shell('call', 'npm test'));
+    expect(denial ?? systemMessage).toContain('[guard-required]');
+    expect(stdout).toContain(denial ? `It is denied. ${denial}` : systemMessage);
+  },
+);

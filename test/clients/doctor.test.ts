@@ -1,5 +1,5 @@
 // Each of the doctor's findings, with the real clients to ask.
-import { appendFileSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { layerFindings, layersOf } from '../../clients/claude/doctor-settings.ts';
@@ -11,6 +11,7 @@ import { addPlugin, clientEnv, codexHooks, runClient, trustHooks } from './rig/p
 import { spawn } from './rig/script.ts';
 
 const SETTINGS = '~/.claude/settings.json';
+const PROFILE = 'arn:aws:bedrock:us-east-1:123456789012:application-inference-profile/b2';
 const theirs = (matcher, command = 'mine') => ({ matcher, hooks: [{ type: 'command', command }] });
 
 async function installed(name, { files = {}, scope = 'user' } = {}) {
@@ -107,6 +108,9 @@ describe('Claude Code', () => {
     [{ CLAUDE_CODE_SUBAGENT_MODEL: 'opus', CLAUDE_CODE_SUBAGENT_MODEL_FORCE: '1' }, ['override!', 'override']],
     [{ ANTHROPIC_DEFAULT_SONNET_MODEL: 'claude-opus-5-6' }, ['override!']],
     [{ ANTHROPIC_DEFAULT_SONNET_MODEL: 'us.anthropic.claude-sonnet-5-6' }, []],
+    [{ ANTHROPIC_DEFAULT_OPUS_MODEL: PROFILE, ANTHROPIC_MODEL: PROFILE }, []],
+    [{ ANTHROPIC_MODEL: PROFILE }, ['foreign-provider!']],
+    [{ ANTHROPIC_MODEL: 'glm-5' }, ['foreign-provider!']],
   ])('%j', async (env, ids) => expect(await found(await installed('claude'), 'claude', env)).toEqual(ids));
 
   test.each(['CLAUDE_CODE_SIMPLE', 'CLAUDE_CODE_SAFE_MODE'])('%s, with which the client runs no hook', async (name) => {
@@ -116,6 +120,13 @@ describe('Claude Code', () => {
     const api = await claude.run(world, { main: [spawn('w1')], w1: [] }, { env });
     expect(api.ranOn('main')).toBe(claude.parent);
     expect(await world.receipts()).toEqual([]);
+  });
+
+  test('a version whose Agent tool takes no effort', async () => {
+    const world = await installed('claude');
+    const answers = `#!/bin/sh\n[ "$1" = --version ] && echo '2.1.285 (Claude Code)' || echo '[]'\n`;
+    writeFileSync(join(world.root, 'claude'), answers, { mode: 0o755 });
+    expect(await found(world, 'claude', { PATH: `${world.root}:${world.env.PATH}` })).toEqual(['old-client!']);
   });
 
   test("an administrator's allowManagedHooksOnly", async () => {
@@ -170,6 +181,8 @@ describe('Codex', () => {
     expect(await found(world, 'codex')).toEqual([]);
   });
 
+  const first = (text) => (world) =>
+    world.write({ '~/.codex/config.toml': text + read(join(world.home, '.codex/config.toml')) });
   const config = (text) => (world) => append(world, '.codex/config.toml', text);
   test.each([
     [
@@ -190,8 +203,16 @@ describe('Codex', () => {
     [
       'an unknown model',
       (world) => append(world, '.rungs/tiers.yaml', 'rungs: { R0: { codex: gpt-9-terra } }'),
-      ['unlisted-model'],
+      ['unlisted-model!'],
     ],
+    [
+      "a provider's own names",
+      first(
+        'model = "gpt-6.2-sol-acme"\nmodel_provider = "azure"\nmodel_providers.azure = { name = "Azure", base_url = "http://127.0.0.1:9" }\n',
+      ),
+      ['unlisted-model!', 'unlisted-model!', 'unlisted-model'],
+    ],
+    ['a foreign model', first('model = "glm-5"\n'), ['foreign-provider!']],
   ])('%s', async (_, harm, ids) => {
     const world = await installed('codex');
     await trustHooks(world);

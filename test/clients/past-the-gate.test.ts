@@ -55,12 +55,14 @@ describe.each([
     );
   });
 
-  test('a teammate that is now below the rung gets no more work by its name', async () => {
+  const panes = client === claude ? ['in-process', 'tmux'] : ['in-process'];
+  test.each(panes)('a teammate (%s) that is now below the rung gets no more work by its name', async (where) => {
     const world = await installed(client);
     const climb = async () => {
       await expect
         .poll(() => world.receipts(), { timeout: 60_000, interval: 500 })
-        .toContainEqual(expect.objectContaining({ kind: 'stop' }));
+        .toContainEqual(expect.objectContaining({ kind: where === 'tmux' ? 'link' : 'stop' }));
+      await expect.poll(() => api.ranOn('w'), { timeout: 60_000 }).toBeTruthy();
       await failTimes(world, 2);
       return message('builder', 'again');
     };
@@ -78,7 +80,7 @@ describe.each([
         projects: { [world.cwd]: { hasTrustDialogAccepted: true } },
       },
     });
-    const flags = ['--model', 'opus', '--teammate-mode', 'in-process', '--permission-mode', 'default'];
+    const flags = ['--model', 'opus', '--teammate-mode', where, '--permission-mode', 'default'];
     terminal(world, [join(PINNED, 'claude'), ...flags, '[[main]]'], {
       ...api.env,
       CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS: '1',

@@ -25,6 +25,7 @@ const anySpawn = fc.constantFrom('claude', 'codex').chain((client) =>
     canRewrite: fc.boolean(),
     canAsk: fc.boolean(),
     fork: fc.constantFrom(false, false, false, true),
+    lacking: fc.subarray(['sonnet', 'opus', 'gpt-6.1-terra', 'gpt-6.2-sol']),
     class: maybe({ complexity: 'critical', work: 'task', source: 'guess' }),
   }),
 );
@@ -39,10 +40,17 @@ test('until a job climbs, no spawn without a tag or a grant runs dearer than it 
   );
   fc.assert(
     fc.property(unclimbed, fc.array(anySpawn, { minLength: 20, maxLength: 20 }), (s, spawns) => {
-      for (const { model, effort, from, ...spawn } of spawns) {
+      for (const { model, effort, from, lacking, ...spawn } of spawns) {
         const asked = from.startsWith('call') ? { model, effort: from === 'call' ? undefined : effort } : {};
         const defined = from === 'definition';
-        const decision = s.decide(asked, { ...spawn, defined, implied: { model, effort }, parentModel: undefined });
+        const lacks = (name) => (lacking.includes(name) ? 'it is out' : undefined);
+        const decision = s.decide(asked, {
+          ...spawn,
+          defined,
+          lacks,
+          implied: { model, effort },
+          parentModel: undefined,
+        });
         const { runs, needs, rule } = decision;
         expect(['below-rung', 'resume', 'fork'].includes(rule) && decision.action === 'deny').toBe(false);
         // Only a person's yes lets it run. A refusal's advice is held to the promise too.
