@@ -3,6 +3,8 @@ import { plural } from '../base/text.ts';
 import { ago } from '../base/time.ts';
 import { showFinding, showFindings } from '../ladder/findings.ts';
 import { approveCommand, spendLine } from '../ladder/gate/messages.ts';
+import { outageNotice } from '../ladder/gate/notices.ts';
+import { outagesOf } from '../ladder/outages.ts';
 import type { Step } from '../ladder/state.ts';
 import { stepOf, whichTask } from '../ledger/context.ts';
 import { type Status, shortLine, statusOf } from '../report/status.ts';
@@ -115,6 +117,10 @@ function glance(step: Step, now: Status, rungs: string): string[][] {
     ...(now.mismatches > 0
       ? [['note', paint('bad', `${plural(now.mismatches, 'agent')} ran on another model than was decided`)]]
       : []),
+    ...CLIENTS.flatMap((client) => outagesOf(state.repo, client, step.now)).map((it) => [
+      'note',
+      paint('bad', outageNotice(it)),
+    ]),
     ...(now.needs_approval
       ? [
           [

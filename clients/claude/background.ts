@@ -2,7 +2,7 @@
 import { type Fields, fields, parseJson, string } from '../../base/json.ts';
 import type { CommandEnd } from '../client.ts';
 import { BEGINNING, later, type Moment, type Step } from '../history.ts';
-import { notesIn } from './payload.ts';
+import { notesIn } from './ends.ts';
 
 type Ran = Extract<Step, { kind: 'ran' }>;
 

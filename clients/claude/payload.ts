@@ -1,19 +1,18 @@
-import { readBytes, readText } from '../../base/files.ts';
+import { readText } from '../../base/files.ts';
 import type { Env } from '../../base/home.ts';
 import { type Fields, fields, isMap, parseJson, string } from '../../base/json.ts';
 import { tagsIn } from '../../ladder/gate/tags.ts';
 import type { Outage } from '../../ladder/state.ts';
 import type { Choice } from '../../table/models.ts';
-import type { CommandEnd, Event } from '../client.ts';
+import type { Event } from '../client.ts';
 import { open } from '../hook-protocol.ts';
 import { isBefore } from '../version.ts';
 import { callerOf } from './acting.ts';
+import { failed, notifications, succeeded } from './ends.ts';
 import { AGENT_TAKES_EFFORT, fallbacksOf, familyName, isUnlisted } from './offer.ts';
 import { skillPassages } from './skills.ts';
 import { runningClient, settingsAt } from './startup.ts';
 import { agentTranscript, lastChoice } from './transcript.ts';
-
-const MAX_OUTPUT = 1 << 22;
 
 /** The errors that are about the model. With the parent at work, a refused key or bill is about the model too. */
 const OUTAGES = new Map<unknown, Outage['cause']>([
@@ -174,61 +173,8 @@ export function read(value: unknown, env: Env): Event | undefined {
   return undefined;
 }
 
-const outputIn = (path: string | undefined) => path && readBytes(path, -MAX_OUTPUT, MAX_OUTPUT).toString();
-
-export function succeeded(response: Fields): CommandEnd {
-  const output =
-    outputIn(string(response.persistedOutputPath)) || [response.stdout, response.stderr].map(string).join('\n');
-  // The client also calls some non-zero exits a success, such as grep's "no match", and then says so.
-  return {
-    exit: response.returnCodeInterpretation ? undefined : 0,
-    output,
-    interrupted: response.interrupted === true,
-  };
-}
-
-/** Of a command that fails, the client keeps this many characters, saves no copy, and then cuts out their middle. */
-const KEPT_OF_FAILURE = 30_000;
-
-export function failed(payload: Fields): CommandEnd {
-  const error = string(payload.error) ?? '';
-  const [head = '', code] = /^Exit code (\d+)\n?/.exec(error) ?? [];
-  const cut = Number(/\.\.\. \[(\d+) characters truncated\] \.\.\./.exec(error)?.[1]);
-  return {
-    endLost: error.length + cut >= KEPT_OF_FAILURE || undefined,
-    exit: code ? Number(code) : undefined,
-    output: error.slice(head.length),
-    interrupted: payload.is_interrupt === true,
-  };
-}
-
 function verdictOf(input: Fields) {
   const all = Array.isArray(input.findings) ? input.findings.map(fields) : [];
   const findings = all.filter(({ severity }) => string(severity)?.trim().toLowerCase() !== 'nit');
   return { verdict: findings.length > 0 ? 'BLOCK' : 'ACCEPT', findings };
-}
-
-/** The end of background work arrives as text in a prompt. `end` is there if the work was a command. */
-export const notesIn = (prompt: string) =>
-  prompt
-    .split('<task-notification>')
-    .slice(1)
-    .map((note) => {
-      const tag = (name: string) => new RegExp(`<${name}>([^<]*)</${name}>`).exec(note)?.[1];
-      const [status, summary] = [tag('status'), tag('summary')];
-      const code = /exit code (\d+)\)?$/.exec(summary ?? '')?.[1];
-      const interrupted = status !== 'completed' && status !== 'failed';
-      const end: CommandEnd | undefined = summary?.startsWith('Background command')
-        ? { exit: code ? Number(code) : undefined, output: outputIn(tag('output-file')) ?? '', interrupted }
-        : undefined;
-      return { id: tag('task-id'), call: tag('tool-use-id'), status, end, note };
-    });
-
-function notifications(prompt: string) {
-  const all = notesIn(prompt);
-  return {
-    commands: all.flatMap(({ call, end }) => (call && end ? { call, end } : [])),
-    stopped: all.flatMap(({ id, status }) => (id && status && status !== 'completed' ? id : [])),
-    ended: all.flatMap(({ id, status, end }) => (id && status === 'completed' && !end ? id : [])),
-  };
 }

@@ -5,7 +5,8 @@ import type { Choice } from '../../table/models.ts';
 import { BEGINNING, later, type Moment, newThread, stepOf, type Thread } from '../history.ts';
 import { eachLine, type Skip, textsIn } from '../transcript-lines.ts';
 import { Background } from './background.ts';
-import { failed, read, succeeded } from './payload.ts';
+import { failed, succeeded } from './ends.ts';
+import { read } from './payload.ts';
 import { beginsFork, heardIn, promptIn } from './prompts.ts';
 
 const WANTED = /"type": ?"(user|assistant|queue-operation|queued_command)"/;

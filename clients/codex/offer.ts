@@ -1,10 +1,9 @@
 // What this Codex and its provider can run a spawn on. A spawn that is set to anything else fails.
 import { join } from 'node:path';
-import { readText } from '../../base/files.ts';
+import { readBytes, readText } from '../../base/files.ts';
 import type { Env } from '../../base/home.ts';
 import { fields, parseJson, string } from '../../base/json.ts';
 import type { Table } from '../../table/schema.ts';
-import { firstLine } from '../transcript-lines.ts';
 import { isBefore } from '../version.ts';
 
 const FORKS_TAKE_A_MODEL = '0.145';
@@ -34,8 +33,10 @@ export function whyLacking(
 
 /** The transcript has the version that began the session, which may since have been upgraded. */
 export function setupOf(transcript: string | undefined, env: Env): Setup {
-  const meta = fields(transcript && firstLine(transcript).payload);
+  // Both stand ahead of the long instructions in its first line, which every spawn would otherwise have to parse.
+  const head = transcript ? readBytes(transcript, 0, 8192).toString() : '';
+  const meta = (key: string) => new RegExp(`"${key}":"([^"]+)"`).exec(head)?.[1];
   const root = env.CODEX_MANAGED_PACKAGE_ROOT;
   const installed = fields(root && parseJson(readText(join(root, 'package.json')) ?? ''));
-  return { version: string(installed.version) ?? string(meta.cli_version), provider: string(meta.model_provider) };
+  return { version: string(installed.version) ?? meta('cli_version'), provider: meta('model_provider') };
 }

@@ -101,7 +101,7 @@ describe.each([
     // The parent is on a model of its own, so that the client's figures for the others are the sub-agents'.
     const api = await client.run(
       world,
-      { main, w: work, r: work, fork: work, again: work, dies: [sh('true'), apiError()], cheap: work },
+      { main, w: work, r: work, fork: work, again: work, dies: [sh('true'), apiError(), apiError()], cheap: work },
       { model: 'fable', env: { CLAUDE_CODE_FORK_SUBAGENT: '1' } },
     );
 
@@ -110,7 +110,14 @@ describe.each([
     const parent =
       (modelUsage['claude-fable-5-2'].costUSD * onFable.filter(({ agent }) => !agent).length) / onFable.length;
     const status = await world.status();
-    expect(['w', 'r', 'fork', 'again', 'dies', 'cheap'].map((who) => api.of(who).length)).toEqual([2, 2, 2, 2, 2, 2]);
+    expect(['w', 'r', 'fork', 'again', 'dies', 'cheap'].map((who) => api.of(who).length)).toEqual([
+      2,
+      2,
+      2,
+      2,
+      held ? 3 : 2,
+      2,
+    ]);
     expect(status.spend_usd / (total_cost_usd - parent)).toBeCloseTo(1, 3);
     expect(status).toMatchObject({
       reserved_usd: 0,

@@ -47,6 +47,7 @@ describe.each([
     const doctor = async () =>
       JSON.parse((await world.rungs(['doctor', '--json', '--client', client.name], { env: api.env })).stdout).findings;
     expect(await doctor()).toContainEqual(expect.objectContaining({ id: 'model-unavailable', level: 'failure' }));
+    expect((await world.rungs(['status'])).stdout).toContain(`${low} cannot be had`);
     age(world, 11);
     expect((await client.run(world, { main: [spawn('later')], later: [] })).ranOn('later')).toBe(client.rungs.R0);
   });

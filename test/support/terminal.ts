@@ -16,10 +16,10 @@ export function terminal(world, argv, env = {}) {
       encoding: 'utf8',
     }).stdout;
   tmux('new-session', '-d', '-x', '200', '-y', '80', `${argv.map(quote).join(' ')}; echo "[exit $?]"; read _`);
-  const group = Number(tmux('display-message', '-p', '#{pane_pid}'));
   // Hung up on, a client goes on writing to its home while that is being removed.
   onTestFinished(() => {
-    process.kill(-group, 'SIGKILL');
+    for (const group of tmux('list-panes', '-a', '-F', '#{pane_pid}').match(/\d+/g) ?? [])
+      process.kill(-Number(group), 'SIGKILL');
     tmux('kill-server');
   });
   const screen = (...flags) => tmux('capture-pane', '-p', '-J', '-S', '-200', ...flags);
