@@ -82,9 +82,10 @@ export const BEGINNING: Moment = { at: new Date(0).toISOString(), cwd: '/' };
 /** A hook's event as a step, if it is one of those that a call alone gives. */
 export function stepOf(event: Event | undefined, now: Moment, parent: Choice): Step | undefined {
   if (event?.kind !== 'spawn' && event?.kind !== 'resume' && event?.kind !== 'verdict') return undefined;
-  const { session, agent, transcript, pid, ...own } = event;
+  // What today's client lacks says nothing about an old call.
+  const { session, agent, transcript, pid, lacks, effortless, ...own } = event;
   if (own.kind === 'spawn') return { ...own, ...now, parent, canRewrite: true, canAsk: true };
-  return own.kind === 'resume' ? { ...own, ...now, canAsk: true } : { ...own, ...now };
+  return own.kind === 'resume' ? { ...own, ...now, parent, canAsk: true } : { ...own, ...now };
 }
 
 export const workOf = ({ steps, commands }: Thread): Work => ({

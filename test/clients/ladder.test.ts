@@ -123,7 +123,8 @@ describe.each([
       world,
       {
         main: [spawn('dies'), TEST, spawn('w1'), spawn('w2'), spawn('w3')],
-        dies: [sh(writes(wrong(9))), apiError()],
+        // An error that is not about the model. The module meets it a second time, on the agent's own.
+        dies: [sh(writes(wrong(9))), apiError(400), apiError(400)],
         w1: [sh(writes(wrong(1))), TEST],
         w2: [sh(writes(wrong(2))), sh('npm test 2>&1 | tail -40')],
         w3: [],
@@ -131,7 +132,8 @@ describe.each([
       options,
     );
 
-    expect(['dies', 'w1', 'w2', 'w3'].map(api.ranOn)).toEqual([R0, R0, R0, R1]);
+    expect(api.ranOn('dies')).toContain(R0);
+    expect(['w1', 'w2', 'w3'].map(api.ranOn)).toEqual([R0, R0, R1]);
     expect(api.heardBy('main')).toContain('climbed from R0 to R1');
   });
 });
