@@ -123,8 +123,8 @@ describe.each([
       world,
       {
         main: [spawn('dies'), TEST, spawn('w1'), spawn('w2'), spawn('w3')],
-        // An error that is not about the model. The module meets it a second time, on the agent's own.
-        dies: [sh(writes(wrong(9))), apiError(400), apiError(400)],
+        // An error that is not about the model. The client and the module both try again, and meet it too.
+        dies: [sh(writes(wrong(9))), ...Array(20).fill(apiError(400))],
         w1: [sh(writes(wrong(1))), TEST],
         w2: [sh(writes(wrong(2))), sh('npm test 2>&1 | tail -40')],
         w3: [],
