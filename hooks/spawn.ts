@@ -8,14 +8,15 @@ import { roleOf } from '../ladder/gate/roles.ts';
 import { knownRed } from '../ladder/known.ts';
 import { mentionsIn } from '../ladder/mentions.ts';
 import { isFromReview } from '../ladder/position.ts';
-import type { Agent, Repo } from '../ladder/state.ts';
+import type { Repo } from '../ladder/state.ts';
 import { stepOf, whichTask } from '../ledger/context.ts';
 import { rungReached } from '../table/models.ts';
 import type { ClientName, Door } from '../table/names.ts';
 import { classOfSpawn } from './classes.ts';
 import { gate, type Proposal } from './gate.ts';
 import { type Hook, joined } from './hook.ts';
-import { beginTurn, startingTree } from './start.ts';
+import { lacksOf } from './outages.ts';
+import { findAgent } from './resume.ts';
 import { linkAgents } from './sweep.ts';
 
 export async function onSpawn(hook: Hook, event: EventOf<'spawn'>): Promise<Reply> {
@@ -29,6 +30,8 @@ export async function onSpawn(hook: Hook, event: EventOf<'spawn'>): Promise<Repl
     parentModel: parent.model,
     door: 'agent',
     fork: event.fork,
+    lacks: lacksOf(hook, event),
+    effortless: event.effortless,
     defined: definition?.model !== undefined && !asked.model,
     class: found,
   };
@@ -65,36 +68,6 @@ const redFindings = ({ known, jobs }: Repo) => [
   ...knownRed(known),
   ...jobs.flatMap(({ position }) => position.findings.filter(isFromReview).map(({ id }) => ({ id }))),
 ];
-
-/** A finished agent that is given more work keeps its model, and starts a new attempt. */
-export async function onResume(hook: Hook, event: EventOf<'resume'>): Promise<Reply> {
-  const find = (repo: Repo) => findAgent(repo, event.session, event.target);
-  const known = find((await hook.ledger.read()).state.repo);
-  if (!known || known.state === 'live') return {};
-  const tree = await startingTree(hook, known);
-
-  return hook.ledger.update((change) => {
-    const agent = find(change.state.repo) ?? known;
-    const { task, session, worktree, role, type, name, ran = agent.decided ?? {} } = agent;
-    const spawn: Proposal = {
-      client: agent.client,
-      role,
-      type,
-      asked: {},
-      implied: ran,
-      tags: {},
-      door: 'resume',
-      canRewrite: false,
-      canAsk: event.canAsk,
-    };
-    const reply = gate(hook, change, event, spawn, { task, session, worktree, name, resumes: agent.agent });
-    if (!reply.deny && !reply.ask) beginTurn(change, agent, tree);
-    return reply;
-  });
-}
-
-export const findAgent = (repo: Repo, session: string, target: string): Agent | undefined =>
-  repo.agents.findLast((it) => it.session === session && (it.agent === target || it.name === target.split('/').at(-1)));
 
 export async function onDoor(hook: Hook, event: EventOf<'door'>): Promise<Reply> {
   const passages = await event.passages(hook.table);
@@ -135,6 +108,8 @@ export async function gateAll(
         type,
         tags,
         class: namedClass(tags.class ?? '', 'tag'),
+        // A client that a line launches has a version and settings of its own.
+        lacks: door === 'shell' ? undefined : lacksOf(hook, event),
         canRewrite: false,
         canAsk: door === 'skill',
       };

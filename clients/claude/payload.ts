@@ -1,26 +1,55 @@
-import { readBytes } from '../../base/files.ts';
+import { readText } from '../../base/files.ts';
 import type { Env } from '../../base/home.ts';
-import { type Fields, fields, string } from '../../base/json.ts';
+import { type Fields, fields, isMap, parseJson, string } from '../../base/json.ts';
 import { tagsIn } from '../../ladder/gate/tags.ts';
-import type { CommandEnd, Event } from '../client.ts';
+import type { Outage } from '../../ladder/state.ts';
+import type { Choice } from '../../table/models.ts';
+import type { Event } from '../client.ts';
 import { open } from '../hook-protocol.ts';
+import { isBefore } from '../version.ts';
+import { callerOf } from './acting.ts';
+import { failed, notifications, succeeded } from './ends.ts';
+import { AGENT_TAKES_EFFORT, fallbacksOf, familyName, isUnlisted } from './offer.ts';
 import { skillPassages } from './skills.ts';
+import { runningClient, settingsAt } from './startup.ts';
 import { agentTranscript, lastChoice } from './transcript.ts';
 
-const MAX_OUTPUT = 1 << 22;
+/** The errors that are about the model. With the parent at work, a refused key or bill is about the model too. */
+const OUTAGES = new Map<unknown, Outage['cause']>([
+  ['rate_limit', 'quota'],
+  ['billing_error', 'quota'],
+  ['overloaded', 'overload'],
+  ['server_error', 'overload'],
+  ['model_not_found', 'unknown'],
+  ['authentication_failed', 'unknown'],
+]);
+
+const isFork = (root: string, agent: string) =>
+  /^[\w-]{1,100}$/.test(agent) &&
+  fields(parseJson(readText(agentTranscript(root, agent).replace(/jsonl$/, 'meta.json')) ?? '')).agentType === 'fork';
 
 export function read(value: unknown, env: Env): Event | undefined {
   const { payload, common: base, tool, call, input } = open(value, env);
   const root = string(payload.transcript_path);
   const transcript =
     string(payload.agent_transcript_path) ?? (root && base.agent ? agentTranscript(root, base.agent) : root);
-  const common = { ...base, transcript };
+  const startup = () => runningClient(base.cwd, env, base.pid);
+  const lacks: Event['lacks'] = (model, table) =>
+    isUnlisted(settingsAt(startup()), model, table) ? 'availableModels leaves it out' : undefined;
+  const effortless = isBefore(/^claude-code_([\d-]+)/.exec(env.AI_AGENT ?? '')?.[1], AGENT_TAKES_EFFORT);
+  const common = { ...base, transcript, lacks, effortless };
   const { agent } = common;
   const response = fields(payload.tool_response);
-  const acting = { model: string(payload.model), effort: string(fields(payload.effort).level) };
-  const command = string(input.command) ?? '';
+  const choice = ({ model, effort }: Fields | Choice) => ({
+    model: familyName(string(model), env),
+    effort: string(effort),
+  });
   // The module sets the model on each request, whatever the mode or the kind of agent. It is `late` once no dialog can be raised.
   const held = payload.rungs_module !== undefined;
+  const spawns = payload.hook_event_name === 'PreToolUse' && /^(Agent|Task|Workflow|Skill|SendMessage)$/.test(tool);
+  const model = payload.model ?? (tool && transcript && !held ? callerOf(transcript, call, spawns) : undefined);
+  const acting = choice({ model, effort: fields(payload.effort).level });
+  const command = string(input.command) ?? '';
 
   switch (`${payload.hook_event_name} ${tool === 'Task' ? 'Agent' : tool}`.trim()) {
     case 'PreToolUse Agent': {
@@ -31,10 +60,12 @@ export function read(value: unknown, env: Env): Event | undefined {
         kind: 'spawn',
         call,
         type,
+        name: string(input.name),
         prompt,
         description: string(input.description) ?? '',
         tags: tagsIn(prompt),
-        asked: type === 'fork' ? {} : { model: string(input.model), effort: string(input.effort) },
+        asked:
+          type === 'fork' ? {} : { model: string(input.model), effort: effortless ? undefined : string(input.effort) },
         parent: acting,
         fork: type === 'fork' && !held,
         // In these modes the client refuses a rewritten call, or spends a request on having it repeated.
@@ -58,8 +89,19 @@ export function read(value: unknown, env: Env): Event | undefined {
         call,
         passages: async (table) => skillPassages(string(input.skill) ?? '', common.cwd, acting, table, env),
       };
-    case 'PreToolUse SendMessage':
-      return { ...common, kind: 'resume', call, target: string(input.to) ?? '', canAsk: true };
+    case 'PreToolUse SendMessage': {
+      // A request to shut down, or an answer to one, is no work.
+      if (isMap(input.message)) return undefined;
+      const target = string(input.to) ?? '';
+      const fork = root !== undefined && isFork(root, target);
+      return { ...common, kind: 'resume', call, target, canAsk: true, fork, parent: acting, held };
+    }
+    // The module's own event.
+    case 'Unanswered': {
+      const [failed, next] = [choice(fields(payload.failed)), payload.next ? choice(fields(payload.next)) : undefined];
+      const facts = { call, failed, next, answered: payload.answered === true, fallbacks: fallbacksOf(startup()) };
+      return agent ? { ...common, kind: 'unanswered', agent, ...facts } : undefined;
+    }
     case 'PostToolUse Skill':
     case 'PostToolUse Agent':
       return {
@@ -107,8 +149,13 @@ export function read(value: unknown, env: Env): Event | undefined {
             kind: 'stop',
             agent,
             failed,
+            outage: failed ? OUTAGES.get(payload.error) : undefined,
             said,
-            ran: held ? acting : { ...acting, ...(transcript && lastChoice(transcript)) },
+            // A request that failed is not in the transcript.
+            ran:
+              held || (failed && acting.model)
+                ? acting
+                : choice({ ...acting, ...(transcript && lastChoice(transcript)) }),
           }
         : undefined;
     }
@@ -126,61 +173,8 @@ export function read(value: unknown, env: Env): Event | undefined {
   return undefined;
 }
 
-const outputIn = (path: string | undefined) => path && readBytes(path, -MAX_OUTPUT, MAX_OUTPUT).toString();
-
-export function succeeded(response: Fields): CommandEnd {
-  const output =
-    outputIn(string(response.persistedOutputPath)) || [response.stdout, response.stderr].map(string).join('\n');
-  // The client also calls some non-zero exits a success, such as grep's "no match", and then says so.
-  return {
-    exit: response.returnCodeInterpretation ? undefined : 0,
-    output,
-    interrupted: response.interrupted === true,
-  };
-}
-
-/** Of a command that fails, the client keeps this many characters, saves no copy, and then cuts out their middle. */
-const KEPT_OF_FAILURE = 30_000;
-
-export function failed(payload: Fields): CommandEnd {
-  const error = string(payload.error) ?? '';
-  const [head = '', code] = /^Exit code (\d+)\n?/.exec(error) ?? [];
-  const cut = Number(/\.\.\. \[(\d+) characters truncated\] \.\.\./.exec(error)?.[1]);
-  return {
-    endLost: error.length + cut >= KEPT_OF_FAILURE || undefined,
-    exit: code ? Number(code) : undefined,
-    output: error.slice(head.length),
-    interrupted: payload.is_interrupt === true,
-  };
-}
-
 function verdictOf(input: Fields) {
   const all = Array.isArray(input.findings) ? input.findings.map(fields) : [];
   const findings = all.filter(({ severity }) => string(severity)?.trim().toLowerCase() !== 'nit');
   return { verdict: findings.length > 0 ? 'BLOCK' : 'ACCEPT', findings };
-}
-
-/** The end of background work arrives as text in a prompt. `end` is there if the work was a command. */
-export const notesIn = (prompt: string) =>
-  prompt
-    .split('<task-notification>')
-    .slice(1)
-    .map((note) => {
-      const tag = (name: string) => new RegExp(`<${name}>([^<]*)</${name}>`).exec(note)?.[1];
-      const [status, summary] = [tag('status'), tag('summary')];
-      const code = /exit code (\d+)\)?$/.exec(summary ?? '')?.[1];
-      const interrupted = status !== 'completed' && status !== 'failed';
-      const end: CommandEnd | undefined = summary?.startsWith('Background command')
-        ? { exit: code ? Number(code) : undefined, output: outputIn(tag('output-file')) ?? '', interrupted }
-        : undefined;
-      return { id: tag('task-id'), call: tag('tool-use-id'), status, end, note };
-    });
-
-function notifications(prompt: string) {
-  const all = notesIn(prompt);
-  return {
-    commands: all.flatMap(({ call, end }) => (call && end ? { call, end } : [])),
-    stopped: all.flatMap(({ id, status }) => (id && status && status !== 'completed' ? id : [])),
-    ended: all.flatMap(({ id, status, end }) => (id && status === 'completed' && !end ? id : [])),
-  };
 }
