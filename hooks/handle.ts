@@ -8,8 +8,10 @@ import { isLostArchive } from '../ledger/archive.ts';
 import { type Context, openContext } from '../ledger/context.ts';
 import { failed, type Handlers, type Hook, joined } from './hook.ts';
 import { type Machine, thisMachine } from './machine.ts';
+import { onUnanswered } from './outages.ts';
+import { onResume } from './resume.ts';
 import { onHeard, onRest, onSessionStart } from './session.ts';
-import { onDoor, onResume, onSpawn } from './spawn.ts';
+import { onDoor, onSpawn } from './spawn.ts';
 import { onStart } from './start.ts';
 import { onSpawned, onStop, onVerdict } from './stop.ts';
 
@@ -20,6 +22,7 @@ const handlers: Handlers<Reply> = {
   spawned: onSpawned,
   start: onStart,
   stop: onStop,
+  unanswered: onUnanswered,
   verdict: onVerdict,
   shell: async (hook, event) => (await import('./command.ts')).onShell(hook, event),
   ran: async (hook, event) => (await import('./command.ts')).onRan(hook, event),

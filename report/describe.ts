@@ -71,7 +71,9 @@ function facts(entry: Entry): string {
       return 'grants ended';
     case 'reset':
       return `to ${entry.to ?? 'the lowest rung'}`;
+    case 'outage':
+      return `${entry.model} cannot be had (${entry.cause})${entry.runs ? `, so its agent went on with ${showChoice(entry.runs)}` : ''}`;
     case 'told':
-      return 'the session was told of the move';
+      return entry.about ? 'the session was told of a model that cannot be used' : 'the session was told of the move';
   }
 }
