@@ -5,7 +5,7 @@ import { type Fields, fields, parseJson, string } from '../base/json.ts';
 import { clip } from '../base/text.ts';
 import type { Context } from '../ledger/context.ts';
 
-const options = ({ env, place }: Context) => ({ env, cwd: place.cwd, timeout: 30_000 });
+const options = ({ env, place }: Context) => ({ env, cwd: place.cwd, timeout: 30_000, killSignal: 'SIGKILL' }) as const;
 
 export const askJson = (...command: Parameters<typeof askText>): unknown => JSON.parse(askText(...command));
 
@@ -47,7 +47,12 @@ export function askServer(context: Context, program: string, args: string[], cal
   next();
   return new Promise((resolve, reject) => {
     child.on('error', reject);
-    child.on('close', () => (results.length === calls.length ? resolve(results) : reject(new Error(lastLine(errors)))));
+    const settle = () => (results.length === calls.length ? resolve(results) : reject(new Error(lastLine(errors))));
+    child.on('close', settle);
+    // A process that it has started may hold its output open.
+    child.on('exit', (_, signal) => {
+      if (signal) for (const stream of child.stdio) stream?.destroy();
+    });
   });
 }
 

@@ -31,7 +31,8 @@ export function familyOf(child: ChildProcess, mark: string) {
   function send(signal: NodeJS.Signals | 0): boolean {
     const root = child.exitCode === null && child.signalCode === null ? child.pid : undefined;
     if (process.platform === 'win32') {
-      if (root && signal) spawnSync('taskkill', ['/pid', String(root), '/t', '/f'], { stdio: 'ignore' });
+      if (root && signal)
+        spawnSync('taskkill', ['/pid', String(root), '/t', '/f'], { stdio: 'ignore', timeout: 10_000 });
       return root !== undefined;
     }
     const all = process.platform === 'linux' ? fromProc(mark) : fromPs(mark);
@@ -75,6 +76,7 @@ function fromProc(mark: string): Running[] {
 function fromPs(mark: string): Running[] {
   const withEnvironment = process.platform === 'darwin' ? '-E' : '-e';
   const { stdout } = spawnSync('ps', ['-axww', withEnvironment, '-o', 'pid=,ppid=,state=,command='], {
+    timeout: 10_000,
     env: toolEnv(),
     stdio: ['ignore', 'pipe', 'ignore'],
     encoding: 'latin1',

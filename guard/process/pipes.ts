@@ -58,7 +58,7 @@ function openInput(path: string, input: string): number {
 /** None on Windows, whose own pipes are real, or on a file system that cannot hold one. */
 function openPipes(paths: string[]): { read: number; write: number }[] {
   if (process.platform === 'win32') return [];
-  if (spawnSync('mkfifo', paths, { env: toolEnv(), stdio: 'ignore' }).status !== 0) return [];
+  if (spawnSync('mkfifo', paths, { env: toolEnv(), stdio: 'ignore', timeout: 5000 }).status !== 0) return [];
   return paths.map((path) => ({
     read: openSync(path, constants.O_RDONLY | constants.O_NONBLOCK),
     write: openSync(path, constants.O_WRONLY),

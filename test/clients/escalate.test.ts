@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { askText } from '../../guard/escalate.ts';
 import { openContext } from '../../ledger/context.ts';
-import { openRepository } from '../../solve/git.ts';
+import { branchAt } from '../../solve/change/branch.ts';
+import { gitAt } from '../../solve/change/git.ts';
 import { hooksOf } from '../support/hooks.ts';
 import { RIGHT } from '../support/project.ts';
 import { makeWorld } from '../support/world.ts';
@@ -85,11 +86,10 @@ test.each([
   expect(await askText(await openContext(cwd, env), '!!!', 'title').catch(() => 'refused')).toBe(expected);
 });
 
-test('any goal gives a valid branch name that is not taken', async () => {
+test('any goal gives a valid branch name that is not taken', () => {
   const world = makeWorld();
-  const { branch } = openRepository(await openContext(world.cwd, world.env));
   const goals = ['!!!', '!!!', '修复', '-x..y.lock', 'a'.repeat(999), 'Déjà vu'];
-  expect(goals.map((goal) => branch(goal, 'HEAD'))).toEqual(
+  expect(goals.map((goal) => branchAt(gitAt(world.cwd, world.env), goal, 'HEAD'))).toEqual(
     ['change', 'change-2', 'change-3', 'x-y-lock', 'a'.repeat(48), 'deja-vu'].map((slug) => `rungs/${slug}`),
   );
 });
