@@ -5,7 +5,8 @@ import type { TestCheck } from '../ladder/covers.ts';
 import { has, MAX_FINDINGS } from '../ladder/findings.ts';
 import type { Draft, Finding } from '../ladder/receipt.ts';
 import { howOf, howOfOutput } from './how.ts';
-import { type Failure, type Report, readReport } from './reports/index.ts';
+import { linesOf } from './lines.ts';
+import { combined, type Failure, type Report, readReports } from './reports/index.ts';
 import { endsInRefusal, isRefused, type ReadSource } from './sandbox.ts';
 
 export type TestOutcome = Pick<
@@ -40,7 +41,7 @@ const REPORT_CHARS = 8000;
 /** `report` is for the next writer's briefing. */
 export function testOutcome(
   { exit, output, interrupted, endLost, test, trust, worktree, source }: Ended,
-  report = readReport(output),
+  report = combined(readReports(linesOf(output))),
 ): TestOutcome & { report?: string } {
   const cut = interrupted ? 'SIGNAL' : CUT_SHORT[exit ?? 0];
   if (cut) return { execution: 'INTERRUPTED', reason: cut, exit };

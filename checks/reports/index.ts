@@ -1,4 +1,3 @@
-import stripAnsi from 'strip-ansi';
 import { readCargo, readNextest } from './cargo.ts';
 import { readGo } from './go.ts';
 import { readJest } from './jest.ts';
@@ -12,34 +11,31 @@ import { readVitest } from './vitest.ts';
 
 export type { Failure, Report } from './report.ts';
 
-const READERS: Reader[] = [
-  readNode,
-  readVitest,
-  readJest,
-  readMocha,
-  readPytest,
-  readUnittest,
-  readGo,
-  readCargo,
-  readNextest,
-  readTap,
-];
-
-/** Bounds the work of every pattern, whatever a test prints. */
-const MAX_LINE = 1000;
-
-/** What Turborepo and `pnpm -r` put before each line of a package's output. */
-const PACKAGE_PREFIX = /^[\w@./-]{1,100}[: ]test[\w:-]{0,40}:(?: |$)/;
+const READERS = {
+  node: readNode,
+  vitest: readVitest,
+  jest: readJest,
+  mocha: readMocha,
+  pytest: readPytest,
+  unittest: readUnittest,
+  go: readGo,
+  cargo: readCargo,
+  nextest: readNextest,
+  tap: readTap,
+} satisfies Record<string, Reader>;
 
 /**
- * What the test runners say in a command's output, or in its tail. Several runs add up. Undefined if there is no
- * summary and no named failure, or if so much of a summary is cut off that it could hide a failure.
+ * What each test runner says in a command's output, or in its tail. A runner is left out if it has no summary and no
+ * named failure there, or if so much of its summary is cut off that it could hide a failure.
  */
-export function readReport(output: string): Report | undefined {
-  const lines = output
-    .split(/\r?\n|\r/)
-    .map((line) => stripAnsi(line.slice(0, MAX_LINE)).replace(PACKAGE_PREFIX, '').trimEnd());
-  const reports = READERS.flatMap((read) => read(lines) ?? []);
+export const readReports = (lines: string[]): (Report & { tool: string })[] =>
+  Object.entries(READERS).flatMap(([tool, read]) => {
+    const report = read(lines);
+    return report ? { ...report, tool } : [];
+  });
+
+/** Several runs add up. */
+export function combined(reports: Report[]): Report | undefined {
   if (reports.length === 0) return undefined;
   const count = (key: 'passed' | 'failed' | 'files' | 'skipped' | 'unrun') => sum(reports.map((it) => it[key] ?? 0));
   return {

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { readReport } from '../../checks/reports/index.ts';
+import { readReport } from '../support/reports.ts';
 
 const fixture = (name: string) => readFileSync(new URL(`../fixtures/reports/${name}.txt`, import.meta.url), 'utf8');
 const tail = (name: string, count: number) =>

@@ -1,6 +1,10 @@
 import { readFileSync } from 'node:fs';
+import { linesOf } from '../../checks/lines.ts';
 import { testOutcome } from '../../checks/outcome.ts';
+import { combined, readReports } from '../../checks/reports/index.ts';
 import { readJunit } from '../../checks/reports/junit.ts';
+
+export const readReport = (output) => combined(readReports(linesOf(output)));
 
 export const captured = (name, ending = 'txt') =>
   readFileSync(new URL(`../fixtures/reports/${name}.${ending}`, import.meta.url), 'utf8');
