@@ -17,6 +17,7 @@ at_work:
     - '\b(make|get)( the| all| these| those| our| my| failing){0,3} (tests?|specs?|suite)( to)? (pass|passing|green)\b'
     - '\b(tests?|specs?|suite) (is|are|keeps?)( still| now)? (failing|broken|red)\b'
   # A sentence that names a test only in passing.
+  diagnostics: '\b(fix|resolve|mend|clear|address)( \w+){0,3} ((type|typescript|tsc|mypy|lint|linter|linting|eslint|clippy|build|compile|compiler|compilation) (errors?|failures?|issues|problems)|(the|broken|failing) (build|lint|typecheck|types))\b'
   asides: \b(unrelated|pre-?existing|known (failure|to fail)|(always|already) (been )?(red|fail|broken)|flaky)
   # One that says to leave a test alone, even if a command selects it. "Ignore it" holds for the sentence before it too.
   dismissals: \b(ignore|disregard|not your (concern|problem|job)|(do not|don.t|no need to) (try to )?(fix|worry)|leave \S+ (red|failing)|out of scope)\b

@@ -1,5 +1,5 @@
 # Programs that run another one. The first that matches wins. Besides the keys above:
-#   runs   command (the default), line (its words are shell text), shell, xargs or find
+#   runs   command (the default), line (its words are shell text), shell, xargs, find or dashes (what follows `--`)
 #   line   flags whose value is shell text
 #   unset  flags whose value is a variable to unset
 #   skip   how many operands of its own come first
@@ -21,6 +21,8 @@ wrappers:
   cross-env-shell: { commands: [cross-env-shell], runs: line }
   xargs: { commands: [xargs], runs: xargs, values: -I -n -P -L -d -a -E -s --max-args --max-procs, exit: other }
   find: { commands: [find], runs: find, exit: other }
+  mise: { commands: [mise exec, mise x], runs: dashes, line: -c --command, folder: -C --cd }
+  rtk: { commands: [rtk proxy, rtk test, rtk err, rtk] }
   script: { commands: [script], line: -c|--command, exit: other }
   xvfb: { commands: [xvfb-run], values: -n -s --server-args -e -f }
   dotenv: { commands: [dotenv run, dotenv], values: -e -f -v }

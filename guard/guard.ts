@@ -102,7 +102,10 @@ export async function guard(context: Context, request: Request): Promise<Guarded
     else {
       const fromFile = newReport ? newReport() : undefined;
       reading = {
-        ...testOutcome({ exit: ending.code, output, test, trust, worktree: place.worktree }, fromFile?.report),
+        ...testOutcome(
+          { exit: ending.code, output, test, trust, usage: table.usage_errors, worktree: place.worktree },
+          fromFile?.report && { report: fromFile.report, diagnoses: [] },
+        ),
         message: fromFile?.problem,
       };
     }

@@ -3,6 +3,7 @@ import { realpathSync, statSync } from 'node:fs';
 import { basename, relative } from 'pathe';
 import { matchesWildcard } from '../base/patterns.ts';
 import { isListed, recognise } from '../checks/recognise.ts';
+import { mainCheck } from '../checks/shell/checks.ts';
 import { commandOf } from '../checks/shell/commands.ts';
 import { wholeCommand } from '../ladder/findings.ts';
 import type { Context } from '../ledger/context.ts';
@@ -14,9 +15,14 @@ export function checkOf(context: Context, argv: string[]) {
   const { table, place } = context;
   const commands = commandOf(argv, table);
   const full = commands.some((command) => isListed(context, table.guard.full, command));
-  const [only, ...more] = recognise(context, commands);
-  if (only && more.length === 0)
-    return { full, test: only.check, aimed: only.aimed, trust: { ...only.trust, nonzero: true } };
+  const main = mainCheck(recognise(context, commands));
+  if (main)
+    return {
+      full,
+      test: main.check,
+      aimed: main.aimed,
+      trust: { ...main.trust, nonzero: true },
+    };
   const folder = relative(place.worktree, place.cwd) || '.';
   const test = wholeCommand(basename(argv[0] ?? ''), folder, argv);
   return { full, test, aimed: false, trust: { zero: true, nonzero: true } };

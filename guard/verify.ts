@@ -87,13 +87,14 @@ export function argvOf(context: Context, line: Criterion['verify']): string[] | 
   // A wrapper may stand in front, but not one that hands a line to a shell.
   const direct = only && more.length === 0 && argv.slice(-only.argv.length).every((word, at) => word === only.argv[at]);
   const [check] = direct ? recognise(context, [only]) : [];
-  return check
+  return check && !check.guessed
     ? argv
     : `from a coding client (${marker} is set) only the table's checks run, so ask the person to run this in a terminal of their own`;
 }
 
 const CAUSES: Record<string, string> = {
   NO_TESTS: 'it ran no tests',
+  USAGE: 'its tool refused the arguments',
   TIMEOUT: 'it timed out',
   SIGNAL: 'interrupted',
   UNKNOWN_RESULT: 'its result could not be read',

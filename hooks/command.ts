@@ -1,6 +1,7 @@
 // Before a shell line: what it may launch, and the start of its test run.
 
 import { isListed, recognise } from '../checks/recognise.ts';
+import { mainCheck } from '../checks/shell/checks.ts';
 import { commandsIn } from '../checks/shell/commands.ts';
 import type { EventOf, Reply } from '../clients/client.ts';
 import { lastResult, resultLine } from '../ladder/reruns.ts';
@@ -35,9 +36,11 @@ export async function onShell(hook: Hook, event: EventOf<'shell'>): Promise<Repl
     objection && `Rungs (warn mode): enforce would have denied a command ${objection}`,
   );
 
-  const [check] = plainChecks(hook, event, commands, hook.place.cwd);
-  if (!check || check.shared || hook.env.RUNGS_LAUNCH) return { message };
-  const { id, trust, aimed, facts, place } = check;
+  const checks = plainChecks(hook, event, commands, hook.place.cwd);
+  const check = mainCheck(checks);
+  if (!check || hook.env.RUNGS_LAUNCH) return { message };
+  const { id, aimed, facts, place } = check;
+  const trust = { ...check.trust, nonzero: check.trust.nonzero && checks.length === 1 };
   const { session, agent, call } = event;
   const tree = (await hook.machine.tree(place.worktree, check.folder))?.id;
   return hook.ledger.update((change) => {
@@ -52,7 +55,7 @@ export async function onShell(hook: Hook, event: EventOf<'shell'>): Promise<Repl
       watch: { ...sessionOf(hook, event), call, cwd: hook.place.cwd, trust, aimed },
     });
     // To check what another agent has reported is no rerun.
-    const isRerun = earlier && earlier.by === (agent ?? session);
+    const isRerun = earlier && !facts.test.kind && earlier.by === (agent ?? session);
     return {
       message,
       context: isRerun

@@ -1,11 +1,13 @@
-// After a plain test command: the receipts that need no ceremony.
+// After a plain command: the receipts that need no ceremony.
 
 import { hash } from '../base/hash.ts';
-import { testOutcome } from '../checks/outcome.ts';
+import { attribute, type Share } from '../checks/attribute.ts';
+import { type Shown, shownIn, testOutcome } from '../checks/outcome.ts';
 import { type Command, commandsIn } from '../checks/shell/commands.ts';
 import { writesIn } from '../checks/shell/writes.ts';
 import type { CommandEnd, Common, EventOf, Reply } from '../clients/client.ts';
 import { sourcesIn } from '../guard/sandbox.ts';
+import { checkKey } from '../ladder/findings.ts';
 import { signsOf } from '../ladder/mentions.ts';
 import type { Finding } from '../ladder/receipt.ts';
 import { type Agent, agentOf, type Run } from '../ladder/state.ts';
@@ -26,20 +28,34 @@ export async function onRan(hook: Hook, event: EventOf<'ran'>): Promise<Reply> {
   const { repo } = (await ledger.read()).state;
   const run = repo.runs.find(({ watch }) => watch?.session === session && watch.call === call);
   const cwd = run?.watch?.cwd ?? startOf(hook, commands);
-  const checks = plainChecks(hook, event, commands, cwd);
   if (!end) {
-    for (const { id } of checks) machine.keep(id, '', { command, cwd });
+    for (const { id } of plainChecks(hook, event, commands, cwd)) machine.keep(id, '', { command, cwd });
     return {};
   }
+  const candidates = plainChecks(hook, event, commands, cwd, true);
+  const output = end.output.slice(-table.logs.max_mb * 2 ** 20);
+  const shares = candidates.length > 0 ? attribute(candidates, commands, { ...end, output }) : [];
+  const checks = candidates.flatMap((check, at) => {
+    const share = shares[at] as Share;
+    const isKnown = repo.known.some(({ test }) => checkKey(test) === checkKey(check.facts.test));
+    const showsCheck = share.report || share.diagnoses.some(({ errors, count }) => errors.length > 0 || count);
+    // A script that fails with nothing to show may have failed at anything.
+    return !check.unlisted || showsCheck || (isKnown && share.exit === 0 && share.trust.zero)
+      ? { ...check, share }
+      : [];
+  });
 
   const writes = run && writesIn(command, table);
   const before = writes && writes.files.length === 0 && !writes.unsure ? run.tree : undefined;
   const main = agent ? undefined : rungReached(table, client.name, event.acting);
   const finals = await Promise.all(
-    checks.map(async ({ id, trust, shared, aimed, facts, place, folder }) => {
+    checks.map(async ({ id, share, aimed, facts, place, folder }) => {
       const { worktree } = place;
-      const ended = { ...end, trust, test: facts.test, worktree, output: shared ? '' : end.output };
-      const final = record(hook, id, ended, { command, cwd });
+      const { exit, trust, output } = share;
+      const final = record(hook, id, { ...end, exit, trust, output, test: facts.test, worktree }, share, {
+        command,
+        cwd,
+      });
       const [tree, signs, idle] = await Promise.all([
         machine.tree(worktree, folder),
         final.result === 'red' && signsIn(hook, event, worktree, final.findings, aimed, agentOf(repo, agent)),
@@ -86,7 +102,11 @@ export async function finishLate(hook: Hook, run: Run, end: CommandEnd): Promise
   if (!watch) return;
   const { session, call, transcript } = watch;
   const now = tree ? await hook.machine.tree(worktree, worktree) : undefined;
-  const final = record(hook, run.id, { ...end, worktree, test, trust: watch.trust }, {});
+  const output = end.output.slice(-hook.table.logs.max_mb * 2 ** 20);
+  const { report, diagnoses } = shownIn(output);
+  // Beside a run of tests, the errors may be another command's.
+  const shown = { report, diagnoses: test?.kind || watch.trust.nonzero ? diagnoses : [] };
+  const final = record(hook, run.id, { ...end, output, worktree, test, trust: watch.trust }, shown, {});
   const changed = final.result && now?.id !== tree && { result: undefined, reason: 'INPUT_CHANGED' };
   const signs =
     final.result === 'red' &&
@@ -95,13 +115,15 @@ export async function finishLate(hook: Hook, run: Run, end: CommandEnd): Promise
   await hook.ledger.update(({ add }) => add({ ...facts, ...final, ...signs, ...changed }));
 }
 
-function record({ machine, table, client }: Hook, run: string, ended: Parameters<typeof testOutcome>[0], note: Note) {
+function record(
+  { machine, table, client }: Hook,
+  run: string,
+  ended: Parameters<typeof testOutcome>[0],
+  shown: Shown,
+  note: Note,
+) {
   const source = client.socketlessVariable ? sourcesIn(ended.worktree) : undefined;
-  const { report, ...outcome } = testOutcome({
-    ...ended,
-    source,
-    output: ended.output.slice(-table.logs.max_mb * 2 ** 20),
-  });
+  const { report, ...outcome } = testOutcome({ ...ended, source, usage: table.usage_errors }, shown);
   const log = machine.keep(run, ended.output, outcome.result === 'red' ? { ...note, report } : undefined);
   return { id: hash('check', run), kind: 'check', run, log, ...outcome } as const;
 }

@@ -1,10 +1,13 @@
 import { hash } from '../base/hash.ts';
 import { wordsOf } from '../base/text.ts';
+import type { CheckKind } from '../table/names.ts';
 import type { Finding } from './receipt.ts';
 
 /** What makes two test runs the same check. */
 export interface TestCheck {
   runner: string;
+  /** Absent for tests, and for a command that may run any. */
+  kind?: CheckKind;
   /** Relative to the worktree's top, which is `.`. */
   folder: string;
   /** Sorted paths, globs and ids, relative to `folder`. Empty for the whole suite. */
@@ -31,7 +34,9 @@ export function ranTest(run: TestCheck, test: Finding & { checks: TestCheck[] })
   return test.checks.some((check) => {
     if (covers(run, check)) return true;
     const everywhere = { ...run, filters: [] };
-    const alike = run.runner === check.runner || [run, check].some(hidesRunner);
+    // To lint a file says nothing of its tests, nor to test it of its types.
+    const isFit = test.diagnostic ? run.kind && run.kind === check.kind : !run.kind;
+    const alike = run.runner === check.runner || (isFit && [run, check].some(hidesRunner));
     const isReached = () =>
       covers(everywhere, check) || (alike && placesOf(test, check).some(isSelectedBy(run, check)));
     return (run.filters.length === 0 || isNamedBy(run, test)) && isReached();
@@ -39,7 +44,7 @@ export function ranTest(run: TestCheck, test: Finding & { checks: TestCheck[] })
 }
 
 /** A script, a build tool's goal or an unknown command may start any runner. */
-const hidesRunner = ({ runner, filters }: TestCheck) =>
+export const hidesRunner = ({ runner, filters }: TestCheck) =>
   runner.includes(':') || filters.some((it) => it.startsWith('='));
 
 function isNamedBy({ names = [] }: TestCheck, { id, file }: Finding): boolean {

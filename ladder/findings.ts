@@ -9,6 +9,7 @@ export const MAX_FINDINGS = 100;
 /** A review's findings have a summary; a test's have none, and two files may each hold a test of one name. */
 export function sameFinding(a: Finding, b: Finding): boolean {
   if (a.summary === undefined || b.summary === undefined) {
+    if (a.diagnostic || b.diagnostic) return a.id === b.id && sameFile(a.file, b.file);
     const eitherIsWhole = a.file && b.file && (isWholeFile(a) || isWholeFile(b));
     // Go names a test's package after the test, where a cut may fall between the two.
     const cut = !a.file && !b.file && (a.id.endsWith(` > ${b.id}`) || b.id.endsWith(` > ${a.id}`));

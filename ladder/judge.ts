@@ -121,12 +121,13 @@ function outcomeOf({ red, failing, progress }: Weighed, outranked: boolean): Out
 
 /** With no finding open the job is over. A rung that a person chose lasts until something passes. */
 function end(before: Position, now: Position, round: Round, table: Table): Position {
-  const pass = round.results.find(isPass);
+  // A green lint does not end the rung that a person chose for the work.
+  const pass = round.results.find((it) => isPass(it) && (!it.test?.kind || hasOpen(before)));
   if (!pass && !hasOpen(before)) return now;
   const reason: Reason = pass
     ? { rule: 'pass', why: pass.test ? `${checkName(pass.test)} passed` : 'a review accepted the work' }
     : round.results.length > 0
-      ? { rule: 'pass', why: 'the tests that had failed now pass' }
+      ? { rule: 'pass', why: 'the checks that had failed now pass' }
       : { rule: 'stale', why: `nobody checked its findings again in ${plural(table.stale_after_claims, 'claim')}` };
   return ended(now, round, reason);
 }

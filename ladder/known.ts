@@ -14,7 +14,7 @@ export interface KnownCheck {
   red: (Finding & { since: number; passed?: number; worktree?: string })[];
 }
 
-const MAX_CHECKS = 12;
+const MAX_CHECKS = 20;
 
 /** What rounds before `round` showed. Its own results are left out, so that their order changes nothing. */
 export function knownOf(

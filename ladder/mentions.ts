@@ -2,10 +2,12 @@
 import { hash } from '../base/hash.ts';
 import { wordsOf } from '../base/text.ts';
 import type { Table } from '../table/schema.ts';
+import { sameFile } from './findings.ts';
 import type { Finding } from './receipt.ts';
 
 /** Stands for whichever tests are failing. */
 export const ANY_TEST = 'any';
+const ANY_DIAGNOSTIC = 'any-diagnostic';
 
 const MAX_CHARS = 100_000;
 const MAX_FILES = 20;
@@ -33,7 +35,12 @@ export function mentionsIn(prompt: string, known: Finding[], table: Table): stri
 function anyTestIn(sentences: string[], { at_work }: Table): string[] {
   // "Fix test/sum.js" asks for one file.
   const prose = sentences.map((sentence) => plain(sentence.replace(/(?<!\S)[^\s/]*\/\S*/g, 'path'))).join('\n');
-  return at_work.requests.some((request) => new RegExp(request, 'm').test(prose)) ? [ANY_TEST] : [];
+  const asks = (request: string) => new RegExp(request, 'm').test(prose);
+  const mayAsk = /type|lint|build|compil|tsc|clippy|mypy/.test(prose);
+  return [
+    ...(at_work.requests.some(asks) ? [ANY_TEST] : []),
+    ...(mayAsk && asks(at_work.diagnostics) ? [ANY_DIAGNOSTIC] : []),
+  ];
 }
 
 function testsIn(sentences: string[], known: Finding[], { test_files }: Table): string[] {
@@ -52,7 +59,9 @@ function testsIn(sentences: string[], known: Finding[], { test_files }: Table): 
 
 export function isMentioned(mentions: string[], finding: Finding): boolean {
   const has = (mark: string) => namesOf(finding).some((name) => mentions.includes(mark + hash(name)));
-  return mentions.length > 0 && (has('') || (mentions.includes(ANY_TEST) && !has(NOT)));
+  return (
+    mentions.length > 0 && (has('') || (mentions.includes(finding.diagnostic ? ANY_DIAGNOSTIC : ANY_TEST) && !has(NOT)))
+  );
 }
 
 /** What a red run's receipt says of whether anyone is at work on its findings. */
@@ -61,7 +70,8 @@ export function signsOf(
   { aimed, edited, prompts = '' }: { aimed: boolean; edited: string[]; prompts?: string },
   table: Table,
 ) {
-  const mentions = [...new Set([...mentionsIn(prompts, findings, table), ...(aimed ? [ANY_TEST] : [])])];
+  const any = [ANY_TEST, ...(findings.some(({ diagnostic }) => diagnostic) ? [ANY_DIAGNOSTIC] : [])];
+  const mentions = [...new Set([...mentionsIn(prompts, findings, table), ...(aimed ? any : [])])];
   const touched = findings.flatMap((finding, at) => (isTouched(edited, finding) ? at : []));
   return {
     edited: edited.length > 0 || undefined,
@@ -71,7 +81,8 @@ export function signsOf(
 }
 
 /** Whether one of the edited files is the test's own, or the file that it is named after. */
-function isTouched(edited: string[], { id, file }: Finding): boolean {
+function isTouched(edited: string[], { id, file, diagnostic }: Finding): boolean {
+  if (diagnostic) return Boolean(file) && edited.some((path) => sameFile(path, file));
   if (file) return edited.some((path) => subjectOf(path) === subjectOf(file));
   // Go names a test's package, and Rust its modules.
   const [inPackage = ''] = id.split(' > ');

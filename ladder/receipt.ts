@@ -1,7 +1,7 @@
 // The ledger's format. Receipts hold facts; what they count for is worked out by replaying them.
 import * as z from 'zod/mini';
 import { parseJson } from '../base/json.ts';
-import { CLIENTS, COMPLEXITIES, DOORS, KINDS, LIMITS, MODES, ROLES } from '../table/names.ts';
+import { CHECK_KINDS, CLIENTS, COMPLEXITIES, DOORS, KINDS, LIMITS, MODES, ROLES } from '../table/names.ts';
 import { FORMAT } from './format.ts';
 
 const text = z.string();
@@ -26,9 +26,16 @@ const tokens = z.object({
 const models = z.array(z.object({ model: text, tokens, usd: maybeNumber }));
 const needs = z.object({ rung: maybeText, limits: z.array(z.enum(LIMITS)) });
 /** `how` is a hash of a test's message, without its numbers, times and addresses. */
-const finding = z.object({ id: text, file: maybeText, summary: maybeText, how: maybeText });
+const finding = z.object({ id: text, file: maybeText, summary: maybeText, how: maybeText, diagnostic: maybeFlag });
 const test = z.optional(
-  z.object({ runner: text, folder: text, selection: texts, filters: texts, names: z.optional(texts) }),
+  z.object({
+    runner: text,
+    folder: text,
+    selection: texts,
+    filters: texts,
+    names: z.optional(texts),
+    kind: z.optional(z.enum(CHECK_KINDS)),
+  }),
 );
 const counts = z.object({ passed: amount, failed: amount, skipped: amount });
 /** Hashes of the tests and test files that a prompt or a command line names. */
@@ -193,6 +200,8 @@ export const receiptSchema = z.discriminatedUnion('kind', [
     findings: z.optional(z.array(finding)),
     /** More tests failed than are named, or some could not run, so one that is not named may not have passed. */
     partial: maybeFlag,
+    /** It is red for formatting or warnings alone, which are no findings. */
+    minor: maybeFlag,
     counts: z.optional(counts),
     /** For a red run that names no test: a hash of what it says is wrong. */
     how: maybeText,

@@ -1,11 +1,13 @@
 // Puts a check's result in its round.
 import { keepLatest } from '../base/lists.ts';
 import { worktreeAt } from './claims.ts';
+import { hidesRunner } from './covers.ts';
 import { effectOf, notCounted, ONLY_WAIVED } from './effect.ts';
 import { checkName, has } from './findings.ts';
 import { isOpen } from './job.ts';
 import { knownOf, learn } from './known.ts';
 import { isMentioned } from './mentions.ts';
+import type { Finding } from './receipt.ts';
 import { type Check, isPass, isTestResult, type Result, type Round, showsPass } from './round.ts';
 import { roundOf } from './round-of.ts';
 import { judgementOf, rejudge } from './rounds.ts';
@@ -43,11 +45,19 @@ export function countResult(step: Step, check: Check, run?: Run): Effect {
   const judgement = rejudge(step, round);
   const session = seat && sessionOf(repo, seat.session);
   if (session) session.worktree = seat.worktree;
-  if (session && isPass(result) && !isOpen(job) && !repo.slots.some((slot) => slot.session === session.id))
+  if (
+    session &&
+    isPass(result) &&
+    !result.test?.kind &&
+    !isOpen(job) &&
+    !repo.slots.some((slot) => slot.session === session.id)
+  )
     session.mentions = [];
   const waived = check.result === 'red' && isPass(result);
   return {
-    ...(waived ? notCounted(ONLY_WAIVED) : effectOf(step, round, result, judgement, earlier)),
+    ...(waived
+      ? notCounted(check.minor ? 'formatting and warnings are no findings' : ONLY_WAIVED)
+      : effectOf(step, round, result, judgement, earlier)),
     move: judgement.move,
   };
 }
@@ -58,7 +68,10 @@ const isRepeatOf = (result: Result) => {
 };
 
 /** A run that names no test has a finding all the same, named after the check. */
-const redIn = ({ findings, test, how }: Check) => (findings?.length ? findings : [{ id: checkName(test), how }]);
+const redIn = ({ findings, test, how, minor }: Check): Finding[] =>
+  findings?.length || minor
+    ? (findings ?? [])
+    : [{ id: checkName(test), how, ...(test?.kind && { diagnostic: true }) }];
 
 function resultOf({ state: { repo } }: Step, check: Check, round: Round): Result {
   const { test, result, counts, skipped, gap, log, mentions = [], touched = [] } = check;
@@ -76,6 +89,7 @@ function resultOf({ state: { repo } }: Step, check: Check, round: Round): Result
         isMentioned(mentions, finding),
     }))
     .filter((finding) => !has(waived, finding));
-  const partial = check.partial || (result === 'red' && !check.findings?.length) || undefined;
+  const partial =
+    check.partial || (result === 'red' && !check.findings?.length && !(check.minor && !hidesRunner(test))) || undefined;
   return { test, result: findings.length > 0 ? result : 'green', findings, partial, counts, skipped, log };
 }

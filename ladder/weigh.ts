@@ -31,11 +31,18 @@ export function weighTests(before: Tracked[], round: Round, unprovenCount: boole
   const gone = before.filter((it) => !reported.some((test) => sameTest(it, test)) && passes(it));
   const isNew = (test: Test) =>
     !before.some((it) => sameTest(it, test)) && before.some(({ checks }) => checks.some((it) => ranTest(it, test)));
-  const progress = (gone.length > 0 && !steady.some(isNew)) || runs.some((run) => failsLess(run, before));
+  // A mended lint is no progress on a test, nor the other way round.
+  const progressIn = (diagnostic: boolean) => {
+    const isAlike = (it: Finding) => Boolean(it.diagnostic) === diagnostic;
+    const fewer = runs.some((run) => failsLess(run, before.filter(isAlike)));
+    return fewer || (gone.some(isAlike) && !steady.filter(isAlike).some(isNew));
+  };
+  const [onTests, onDiagnostics] = [progressIn(false), progressIn(true)];
 
   const claimed = isClaimed(round);
   const weighed = steady.map(({ known, worked, ...test }) => {
     const prior = before.find((it) => sameTest(it, test));
+    const progress = test.diagnostic ? onDiagnostics : onTests;
     const standing = standingOf({ ...test, known, worked }, prior, round);
     const counts = standing === 'worked' || (standing === 'unproven' && claimed && unprovenCount);
     // A test that fails in another way is a new finding as far as Repeat goes. With no name, it may be another test.
@@ -52,14 +59,14 @@ export function weighTests(before: Tracked[], round: Round, unprovenCount: boole
     const checks = withChecks(prior?.checks ?? [], test.checks);
     const open = counts || prior?.open === true;
     const tracked: Tracked = { ...test, how: test.how ?? prior?.how, checks, standing, open, streak, unchecked: 0 };
-    return { tracked, fails, wasOpen: prior?.open };
+    return { tracked, fails, progress, wasOpen: prior?.open };
   });
   return {
     unchecked: before.filter((it) => !gone.includes(it) && !reported.some((test) => sameTest(it, test))),
     red: weighed.map(({ tracked }) => tracked),
     failing: weighed.filter(({ fails }) => fails).map(({ tracked }) => tracked),
     cameBack: weighed.some(({ fails, wasOpen }) => fails && wasOpen),
-    progress: progress && weighed.some(({ tracked }) => tracked.open),
+    progress: weighed.some(({ tracked, progress }) => progress && tracked.open),
   };
 }
 
@@ -82,7 +89,13 @@ function redTests(before: Tracked[], { results }: Round): (Red & Test)[] {
       // A run that names no test is taken to fail on those that it failed on before.
       const earlier = isNameless(red) ? before.filter((it) => sameTest(it, red)) : [];
       return earlier.length > 0
-        ? earlier.map((it) => ({ ...red, id: it.id, file: it.file, how: isNameless(it) ? red.how : undefined }))
+        ? earlier.map((it) => ({
+            ...red,
+            id: it.id,
+            file: it.file,
+            diagnostic: it.diagnostic,
+            how: isNameless(it) ? red.how : undefined,
+          }))
         : red;
     }),
   );

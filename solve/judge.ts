@@ -70,7 +70,10 @@ export async function judge(
   const cause = runs.find(({ final }) => unrun?.log && final.log === unrun.log)?.final.reason;
   if (
     unrun &&
-    (cause === 'NO_TESTS' || cause === 'MISSING_PROGRAM' || (cause === 'TIMEOUT' && baseline[unrun.id]?.ran))
+    (cause === 'NO_TESTS' ||
+      cause === 'USAGE' ||
+      cause === 'MISSING_PROGRAM' ||
+      (cause === 'TIMEOUT' && baseline[unrun.id]?.ran))
   )
     return fault(`${unrun.id} gives no result`, `\`${unrun.verify}\` must pass, and gave no result: ${unrun.reason}`);
   if (unrun)

@@ -46,7 +46,9 @@ function rerun(context: Context, { command, cwd: noted }: Note, key: string, san
 
   const at = { ...context, place: { ...place, cwd } };
   const commands = Array.isArray(command) ? commandOf(command, table) : commandsIn(command, table);
-  const found = commands.find((it) => recognise(at, [it]).some(({ check }) => checkKey(check) === key));
+  const found = commands.find((it) =>
+    recognise(at, [it]).some(({ check, guessed }) => !guessed && checkKey(check) === key),
+  );
   if (found?.folder === undefined || found.argv.includes(undefined)) return undefined;
   const launcher = found.wrappers
     .filter((name) => table.solve.launchers.includes(name))

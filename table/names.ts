@@ -22,3 +22,15 @@ export type Kind = (typeof KINDS)[number];
 /** The limits that a person's grant renews. */
 export const LIMITS = ['max_rung_climbs', 'max_review_launches', 'max_total_review_usd', 'max_task_usd'] as const;
 export type Limit = (typeof LIMITS)[number];
+
+/** The kinds of check besides tests and reviews. Their findings are diagnostics. */
+export const CHECK_KINDS = ['types', 'lint', 'build'] as const;
+export type CheckKind = (typeof CHECK_KINDS)[number];
+
+/** What projects call their checks, in a package's scripts and in task runners. `tests` also has those that may run any. */
+export const TASK_NAMES = {
+  types: 'typecheck*|type-check*|check-types|check:type*|tsc:*|types',
+  lint: 'lint*|clippy|vet',
+  build: 'build*|compile',
+  tests: 'test*|e2e*|spec|check|ci|verify|validate',
+};

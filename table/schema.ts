@@ -121,7 +121,7 @@ export const tableSchema = section({
   prices: named(price),
   test_files: globs(),
   note_files: globs(),
-  at_work: section({ requests: list(pattern()), asides: pattern(), dismissals: pattern() }),
+  at_work: section({ requests: list(pattern()), diagnostics: pattern(), asides: pattern(), dismissals: pattern() }),
   ...guardSettings,
   ...shellSettings,
 });

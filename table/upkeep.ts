@@ -10,9 +10,14 @@ import type { Table } from './schema.ts';
 
 const MAX_AGE = 30 * 24 * HOUR;
 
+function spelledOut(pattern: string): string[] {
+  const [choices] = /\S+\|\S+/.exec(pattern) ?? [];
+  return choices ? choices.split('|').flatMap((word) => spelledOut(pattern.replace(choices, () => word))) : [pattern];
+}
+
 /** The shell commands that concern Rungs, besides its own. */
 export const watchedCommands = (table: Table): string[] => [
-  ...Object.values(table.checks).flatMap(({ commands }) => commands),
+  ...Object.values(table.checks).flatMap(({ commands }) => commands.flatMap(spelledOut)),
   ...table.guard.require,
   ...Object.values(table.models).flatMap(({ programs }) => programs),
 ];

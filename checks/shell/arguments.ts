@@ -50,7 +50,7 @@ export function readArguments(words: Word[], syntax: Syntax, pending: string[] =
       read.operands = [...(word.text === '--' ? [] : [word]), ...left.reverse()];
       break;
     }
-    if (wanted !== undefined && fits(undotted(wanted), undotted(word.text))) read.matched.push(word.text);
+    if (wanted !== undefined && isOneOf(wanted, word.text)) read.matched.push(word.text);
     else if (word.text === '--') {
       // Other runners hand what follows to their test harness, whose flags still matter.
       if (wanted !== undefined || !(wraps || syntax.forwards)) continue;
@@ -66,6 +66,9 @@ export function readArguments(words: Word[], syntax: Syntax, pending: string[] =
   read.inert = read.flags.some(({ role, value }) => role === 'inert' && value?.text !== 'false');
   return read.matched.length === pending.length ? read : undefined;
 }
+
+export const isOneOf = (patterns: string, word: string): boolean =>
+  patterns.split('|').some((pattern) => fits(undotted(pattern), undotted(word)));
 
 const undotted = (path: string) => path.replace(/^\.\//, '');
 

@@ -1,8 +1,10 @@
 import { isAbsolute, relative, resolve } from 'pathe';
 import type { TestCheck } from '../../ladder/covers.ts';
+import { CHECK_KINDS, TASK_NAMES } from '../../table/names.ts';
 import type { Runner, ShellTable } from '../../table/shell-schema.ts';
-import { type Arguments, argumentsOf, readArguments } from './arguments.ts';
+import { type Arguments, argumentsOf, isOneOf, readArguments } from './arguments.ts';
 import { type Command, commandsIn } from './commands.ts';
+import { mayBeCheck } from './displays.ts';
 import { filterOf, isAimed, namesIn, selectionOf, sorted } from './selection.ts';
 import { both, FULL, moved, type Trust, ZERO_ONLY } from './state.ts';
 import { quoted } from './words.ts';
@@ -17,6 +19,14 @@ export interface FoundCheck {
   background: boolean;
   /** The line itself selects particular tests. What its package script selects is only what the suite is. */
   aimed: boolean;
+  /** The command of the line that starts it. */
+  command: Command;
+  /** The tools whose output is its own. Absent where that could be any. */
+  reads?: string[];
+  /** It prints nothing when it passes. */
+  silent?: boolean;
+  /** Only a task's name says that it is a check, so Rungs never runs it for an agent. */
+  guessed?: boolean;
 }
 
 export interface CheckContext {
@@ -27,7 +37,7 @@ export interface CheckContext {
   scripts(folder: string): { folder: string; scripts: Record<string, string> } | undefined;
 }
 
-/** The test runs among a line's commands, in a known folder of the worktree. */
+/** The checks among a line's commands, in a known folder of the worktree. */
 export function checksIn(commands: Command[], context: CheckContext & { top: string }): FoundCheck[] {
   return runsIn(commands, context).flatMap((found) => {
     const folder = relative(context.top, found.check.folder) || '.';
@@ -38,29 +48,46 @@ export function checksIn(commands: Command[], context: CheckContext & { top: str
 /** The same in any known folder, which is absolute here. */
 export const runsIn = (commands: Command[], context: CheckContext): FoundCheck[] =>
   commands.flatMap((command) => {
-    const run = runOf(command, context, []);
-    return run?.kind === 'check' ? run.found : [];
+    const run = runOf(command, context) ?? otherScript(command, context);
+    return run?.map((found) => ({ ...found, command })) ?? [];
   });
 
-/** `none` is a runner that only lists or watches, or runs who knows where. */
-type Run = { kind: 'check'; found: FoundCheck } | { kind: 'none' };
+const kindOfTask = (name: string) => CHECK_KINDS.find((kind) => isOneOf(TASK_NAMES[kind], name));
 
-/** `open` holds the package scripts being resolved, so that one that calls itself ends. */
-function runOf(command: Command, context: CheckContext, open: string[]): Run | undefined {
+const isTests = ({ check }: FoundCheck) => !check.kind;
+
+/**
+ * Undefined for a command that the table does not know. Empty for a runner that only lists or watches, or runs who knows
+ * where. `open` holds the package scripts being resolved, so that one that calls itself ends.
+ */
+export function runOf(command: Command, context: CheckContext, open: string[] = []): FoundCheck[] | undefined {
   for (const [name, runner] of Object.entries(context.table.checks)) {
     const read = argumentsOf(command.words, runner);
     if (!read) continue;
-    const start = command.folder && resolve(context.cwd, command.folder);
+    const { trust, background, wrappers, workspace } = command;
+    const from = command.folder ?? workspace?.from;
+    const start = from && resolve(context.cwd, from);
     const folder = read.flags.reduce((at, { role, value }) => (role === 'folder' ? moved(at, value) : at), start);
-    if (read.inert || folder === undefined) return { kind: 'none' };
+    if (read.inert || folder === undefined) return [];
 
-    const { trust, background, wrappers } = command;
-    const how = { program: read.matched[0] ?? name, trust, background, guarded: wrappers.includes('rungs guard') };
+    const guarded = wrappers.includes('rungs guard');
+    const how = { program: read.matched[0] ?? name, trust, background, guarded, command };
     if (runner.forwards) return scriptRun({ read, runner, folder, how }, context, open);
-    const goal = runner.operands === 'goals' ? `:${read.matched.at(-1)}` : '';
-    const selected = selectionOf(read, runner, folder);
-    const check = { runner: name + goal, folder, ...selected, names: namesIn(selected.filters, context.table) };
-    return { kind: 'check', found: { ...how, check, aimed: isAimed(selected, context.table) } };
+    const task = ['goals', 'task'].includes(runner.operands) ? read.matched.at(-1) : undefined;
+    const kind = runner.kind ?? (task && kindOfTask(task));
+    const { selection, filters: own } = selectionOf(read, runner, folder);
+    const filters = sorted([...own, ...(workspace?.selectors ?? [])]);
+    const check: TestCheck = { runner: task ? `${name}:${task}` : name, folder, selection, filters };
+    return [
+      {
+        ...how,
+        check: { ...check, names: namesIn(filters, context.table), ...(kind && kind !== 'tests' && { kind }) },
+        aimed: isAimed(check, context.table),
+        reads: runner.reads.length > 0 ? runner.reads : undefined,
+        silent: runner.silent,
+        guessed: runner.operands === 'task',
+      },
+    ];
   }
   return undefined;
 }
@@ -74,38 +101,74 @@ interface ScriptCall {
 
 const MAX_SCRIPT_DEPTH = 5;
 
-function scriptRun(call: ScriptCall, context: CheckContext, open: string[]): Run {
+function scriptRun(call: ScriptCall, context: CheckContext, open: string[]): FoundCheck[] {
   const { read, how } = call;
+  const { table } = context;
   const name = (read.matched.at(-1) ?? '').replace(/^t$/, 'test');
   const { folder, selectors, scripts } = packageOf(call, context);
   const script = scripts?.[name];
   // The package manager's own "missing script" is no red test.
-  if (scripts && typeof script !== 'string') return { kind: 'none' };
+  if (scripts && typeof script !== 'string') return [];
 
-  const syntax = context.table.checks.script ?? call.runner;
+  const syntax = table.checks.script ?? call.runner;
   const extra = readArguments(read.operands, syntax);
   const { selection = [], filters = [] } = extra ? selectionOf(extra, syntax, folder) : {};
-  const aimed = isAimed({ selection, filters: [...filters, ...read.flags.map(filterOf)] }, context.table);
+  const aimed = isAimed({ selection, filters: [...filters, ...read.flags.map(filterOf)] }, table);
+  const forTests = name.startsWith('test');
+  let kind = forTests ? undefined : kindOfTask(name === 'tsc' ? 'types' : name);
+  let guessed = !forTests;
 
   const key = `${folder}\0${name}`;
   if (script && !open.includes(key) && open.length < MAX_SCRIPT_DEPTH) {
-    const line = [script.trim(), ...read.operands.map(quoted)].join(' ');
     const inside = { ...context, cwd: folder };
-    const runs = commandsIn(line, context.table).flatMap((inner) => runOf(inner, inside, [...open, key]) ?? []);
-    const [only] = runs;
-    if (only && runs.every(({ kind }) => kind === 'none')) return only;
-    if (only?.kind === 'check' && runs.length === 1) {
-      const { check, trust, guarded, background } = only.found;
+    const inner = commandsIn([script.trim(), ...read.operands.map(quoted)].join(' '), table)
+      .map(
+        (command) => runOf(command, inside, [...open, key]) ?? otherScript(command, inside, [...open, key]) ?? command,
+      )
+      .filter((it) => Array.isArray(it) || mayBeCheck(it, table));
+    const runs = inner.flatMap((it) => (Array.isArray(it) ? it : []));
+    const isAllKnown = inner.every(Array.isArray);
+    if (runs.length === 0 && inner.some(Array.isArray)) return [];
+    guessed &&= !isAllKnown || runs.length === 0;
+    const tests = runs.filter(isTests);
+    if (tests.length === 1 || (runs.length === 1 && isAllKnown)) {
       const hooks = scripts[`pre${name}`] || scripts[`post${name}`] ? ZERO_ONLY : FULL;
-      const joined = { guarded: guarded || how.guarded, background: background || how.background };
-      return { kind: 'check', found: { ...how, ...joined, check, aimed, trust: both(both(trust, how.trust), hooks) } };
+      return runs.map((run) => ({
+        ...run,
+        program: how.program,
+        guarded: run.guarded || how.guarded,
+        background: run.background || how.background,
+        aimed: aimed && (isTests(run) || runs.length === 1),
+        trust: both(both(run.trust, how.trust), hooks),
+        guessed: guessed || run.guessed,
+      }));
     }
+    kind = tests.length > 0 ? undefined : (kind ?? (isAllKnown ? runs[0]?.check.kind : undefined));
   }
 
-  if (!extra || extra.inert) return { kind: 'none' };
-  const names = selectors.length > 0 ? undefined : namesIn(filters, context.table);
+  if (!extra || extra.inert) return [];
+  const names = selectors.length > 0 ? undefined : namesIn(filters, table);
   const check = { runner: `script:${name}`, folder, selection, filters: sorted([...filters, ...selectors]), names };
-  return { kind: 'check', found: { ...how, check, aimed } };
+  return [{ ...how, check: { ...check, ...(kind && { kind }) }, aimed, guessed }];
+}
+
+/** A script of any name, which is a check if what it runs is. */
+function otherScript(command: Command, context: CheckContext, open: string[] = []): FoundCheck[] | undefined {
+  const name = command.argv[command.program === 'npm' && command.argv[1]?.startsWith('run') ? 2 : 0];
+  const manager = command.program === 'npm' ? 'npm' : /^(pnpm|yarn|bun)\b/.exec(command.wrappers.at(-1) ?? '')?.[1];
+  const words = manager === 'npm' ? command.words.slice(3) : command.words.slice(1);
+  const [runner, folder] = [context.table.checks.npm, command.folder && resolve(context.cwd, command.folder)];
+  if (!name || !manager || !runner || !folder || !context.scripts(folder)?.scripts[name]) return undefined;
+  const read = {
+    matched: [manager, name],
+    flags: [],
+    operands: words.filter(({ text }) => text !== '--'),
+    inert: false,
+  };
+  const { trust, background, wrappers } = command;
+  const how = { program: manager, trust, background, guarded: wrappers.includes('rungs guard'), command };
+  const runs = scriptRun({ read, runner, folder, how }, context, open);
+  return runs.length > 0 && runs.every(({ guessed }) => !guessed) ? runs : undefined;
 }
 
 /** A workspace named by its path is that folder. Any other selector stays a filter, and its scripts unknown. */
@@ -117,4 +180,10 @@ function packageOf({ read, folder }: ScriptCall, context: CheckContext) {
   const named = path === undefined ? undefined : context.scripts(path);
   if (named && named.folder === path) return { ...named, selectors: [] };
   return { folder: nearest?.folder ?? folder, scripts: undefined, selectors: flags.map(filterOf) };
+}
+
+/** The one that stands for them all where there is room for one: the only check, or else the only run of tests. */
+export function mainCheck<T extends FoundCheck>(found: T[]): T | undefined {
+  const [only, ...more] = found.length > 1 ? found.filter(isTests) : found;
+  return more.length === 0 ? only : undefined;
 }

@@ -7,7 +7,7 @@ import { type Scope, type Visitor, walk } from './walk.ts';
 import { knownText, literal, type Word, wordOf } from './words.ts';
 
 /** A simple command, without its wrappers. */
-export interface Command extends Setting, Pick<Scope, 'stdin' | 'outputs'> {
+export interface Command extends Setting, Pick<Scope, 'stdin' | 'outputs' | 'piped' | 'fed'> {
   /** Undefined for a word that is not known before the line runs. */
   argv: (string | undefined)[];
   /** The same words, with what is known of the unknown ones. */
@@ -71,16 +71,38 @@ class Reader implements Visitor {
   run(words: Word[], state: State, scope: Scope): void {
     const [first] = words;
     if (!first || !this.enter(scope)) return;
-    const { wrappers, background, stdin, outputs } = scope;
-    const setting = { env: state.env, folder: state.folder, wrappers, trust: both(scope.trust, state.trust) };
+    const { wrappers, background, stdin, outputs, piped, fed, workspace } = scope;
+    const setting = {
+      env: state.env,
+      folder: state.folder,
+      wrappers,
+      workspace,
+      trust: both(scope.trust, state.trust),
+    };
     const inner = unwrap(words, setting, stdin, this.table);
     if (inner.length === 0) {
       const program = programOf(first.text);
-      this.commands.push({ ...setting, argv: words.map(knownText), words, program, background, stdin, outputs });
+      this.commands.push({
+        ...setting,
+        argv: words.map(knownText),
+        words,
+        program,
+        background,
+        stdin,
+        outputs,
+        piped,
+        fed,
+      });
     }
     for (const wrapped of inner) {
       const child = { ...START, functions: state.functions, env: wrapped.env, folder: wrapped.folder };
-      const within = { ...scope, trust: wrapped.trust, wrappers: wrapped.wrappers, depth: scope.depth + 1 };
+      const within = {
+        ...scope,
+        trust: wrapped.trust,
+        wrappers: wrapped.wrappers,
+        workspace: wrapped.workspace,
+        depth: scope.depth + 1,
+      };
       if (wrapped.kind === 'line') this.line(wrapped.line, child, { ...within, stdin: undefined });
       else this.run(wrapped.words, child, within);
     }

@@ -3,7 +3,9 @@
 import { HOLE } from '../../base/shell-words.ts';
 import type { ShellTable, Wrapper } from '../../table/shell-schema.ts';
 import { type Arguments, argumentsOf } from './arguments.ts';
+import { filterOf } from './selection.ts';
 import { assigned, both, cleared, type Env, FULL, isAssignment, moved, NONE, type Trust, ZERO_ONLY } from './state.ts';
+import type { Workspace } from './walk.ts';
 import { literal, type Word } from './words.ts';
 
 /** The conditions under which something runs. */
@@ -15,6 +17,7 @@ export interface Setting {
   /** The wrappers passed through, outermost first: `timeout`, `npx`, `rungs guard`. */
   wrappers: string[];
   trust: Trust;
+  workspace?: Workspace;
 }
 
 export type Wrapped = Setting & ({ kind: 'command'; words: Word[] } | { kind: 'line'; line: string });
@@ -30,6 +33,8 @@ export function unwrap(words: Word[], setting: Setting, stdin: string | undefine
     if (!read) continue;
     if (read.inert) return [];
     const inner = within(setting, read, wrapper);
+    const dashes = wrapper.runs === 'dashes' ? words.findIndex(({ text }) => text === '--') : -1;
+    if (dashes >= 0) read.operands = words.slice(dashes + 1);
     return wrapper.runs === 'find' ? execsOf(words, inner) : wrapped(read, wrapper, inner, stdin);
   }
   return [];
@@ -39,11 +44,12 @@ function within(outer: Setting, { matched, flags }: Arguments, wrapper: Wrapper)
   let { folder, env } = outer;
   for (const { role, value } of flags) {
     if (role === 'folder') folder = moved(folder, value);
-    if (role === 'workspaces') folder = undefined;
     if (role === 'unset' && value) env = { ...env, ...cleared([value]) };
   }
+  const selectors = flags.filter(({ role }) => role === 'workspaces').map(filterOf);
   return {
-    folder,
+    folder: selectors.length > 0 ? undefined : folder,
+    workspace: selectors.length > 0 ? { from: folder, selectors } : outer.workspace,
     env,
     wrappers: [...outer.wrappers, matched.join(' ')],
     trust: both(outer.trust, EXITS[wrapper.exit]),

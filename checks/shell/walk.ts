@@ -20,7 +20,17 @@ export interface Scope {
   stdin?: string;
   /** The files that its output is redirected to, joined to the shell's folder. Undefined for an unknown one. */
   outputs?: (string | undefined)[];
+  /** The commands that its output is piped through, and whether it reads another's. */
+  piped?: string[][];
+  fed?: boolean;
+  workspace?: Workspace;
   depth: number;
+}
+
+/** A package manager runs it in the packages that these flags pick, from this folder. */
+export interface Workspace {
+  from: string | undefined;
+  selectors: string[];
 }
 
 export interface Visitor {
@@ -130,12 +140,16 @@ function pipeline({ commands, prefixes }: Pipeline, state: State, scope: Scope, 
   let { stdin } = scope;
   for (const [index, command] of commands.entries()) {
     const trust = index === commands.length - 1 && !negated ? scope.trust : NONE;
-    const after = walk(command, state, { ...scope, trust, stdin }, visitor);
+    const piped = [...commands.slice(index + 1).map(textsOf), ...(scope.piped ?? [])];
+    const after = walk(command, state, { ...scope, trust, stdin, piped, fed: scope.fed || index > 0 }, visitor);
     if (commands.length === 1) return after;
     stdin = command.type === 'Command' ? stdoutOf(command) : undefined;
   }
   return state;
 }
+
+const textsOf = (node: SyntaxNode): string[] =>
+  node.type === 'Command' && node.name ? [node.name, ...node.args].map((word) => wordOf(word).text) : [''];
 
 function redirected(scope: Scope, redirects: readonly Redirection[], { folder }: State): Scope {
   const files = redirects.flatMap((it) => {

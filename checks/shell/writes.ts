@@ -17,6 +17,7 @@ const GIT_HARMLESS = /^(stash (list|show|drop)\b|(checkout -[bB]|switch -[cC]) \
 const INTERPRETERS = /^(python[\d.]*|node|ruby)$/;
 const SCRIPT_WRITES =
   /\b(write_text|write_bytes|(write|append)File(Sync)?|File\.write)\(|\bopen\(.*,\s*(mode=)?['"][wax]/;
+const MENDS = /^--(fix|write|apply)\b|[:-]fix$/;
 const PATCHED = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 
 /** Stands for files of the tree that the line does not name. */
@@ -77,7 +78,8 @@ function writtenBy({ program = '', words, folder, stdin = '' }: Command, table: 
     case 'awk':
       return /\bprintf?\b.*>|system\(|inplace/.test(script) ? [undefined] : [];
   }
-  if (READERS.has(program) || Object.values(table.checks).some((runner) => argumentsOf(words, runner))) return [];
+  if (READERS.has(program)) return [];
+  if (Object.values(table.checks).some((runner) => argumentsOf(words, runner))) return has(MENDS) ? [undefined] : [];
   return [INTERPRETERS.test(program) && SCRIPT_WRITES.test(script) ? TREE : undefined];
 }
 

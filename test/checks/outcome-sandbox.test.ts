@@ -88,7 +88,11 @@ describe("in Codex's sandbox", () => {
 
 describe('a file that failed with no message', () => {
   const reason = (files, name = 'test/a.js', folder = undefined) =>
-    failingWith('test failed', { source: (path) => files[path], test: folder && { folder, filters: [] } }, name).reason;
+    failingWith(
+      'test failed',
+      { source: (path) => files[path], test: folder && { runner: 'node', folder, filters: [] } },
+      name,
+    ).reason;
   const calls = (line) => `${line}\nawait fetch(url);`;
 
   test.each([

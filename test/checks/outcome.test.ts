@@ -9,7 +9,8 @@ import { shippedTable } from '../support/table.ts';
 const OWN = { zero: true, nonzero: true };
 const PIPED = { zero: false, nonzero: false };
 const FULL = shippedTable('guard: { full: [deploy*] }');
-const outcome = (ended, report) => testOutcome({ output: '', worktree: '/w', trust: OWN, ...ended }, report);
+const outcome = (ended, report) =>
+  testOutcome({ output: '', worktree: '/w', trust: OWN, ...ended }, report && { report, diagnoses: [] });
 const summary = (passed, failed, failures = []) => ({ passed, failed, failures });
 const failing = (...failures) => outcome({ exit: 1 }, summary(0, failures.length, failures));
 

@@ -18,6 +18,13 @@ const PACKAGES: Record<string, Record<string, string>> = {
     'test:hooked': 'vitest run',
     'pretest:hooked': 'tsc',
     'test:guarded': 'rungs guard -- vitest run',
+    'test:unknown': 'eslint . && ava',
+    types: 'rimraf out && tsc -b',
+    lint: 'npm run js',
+    js: 'eslint .',
+    check: 'npm run lint && npm run types && npm test',
+    build: 'tsc && node tools/ship.js',
+    dev: 'vite',
   },
 };
 
@@ -26,7 +33,8 @@ function scripts(from: string) {
   return folder && found ? { folder, scripts: found } : undefined;
 }
 
-const found = (line: string) => checksIn(commandsIn(line, table), { table, cwd: '/repo', top: '/repo', scripts });
+const all = (line: string) => checksIn(commandsIn(line, table), { table, cwd: '/repo', top: '/repo', scripts });
+const found = (line: string) => all(line).filter(({ check }) => !check.kind);
 
 function checkOf(line: string) {
   const [first, ...others] = found(line);
@@ -169,4 +177,35 @@ it.each([
   ['jest', 'vitest', false],
 ])('green %j covers %j: %s', (passed, failed, expected) => {
   expect(covers(checkOf(passed), checkOf(failed))).toBe(expected);
+});
+
+it.each([
+  ['npx tsc --noEmit', 'tsc types'],
+  ['tsc --watch', ''],
+  ['pnpm --filter web exec tsc --noEmit', 'tsc types'],
+  ['mise x go@1.24 -- go vet ./...', 'go-vet lint'],
+  ['rtk cargo +nightly clippy -- -D warnings', 'clippy lint'],
+  ['rtk test pytest', 'pytest tests'],
+  ['uv run mypy . && ruff check && ruff format', 'mypy types, ruff lint'],
+  ['npm run types', 'tsc types'],
+  ['npm run lint', 'eslint lint'],
+  ['yarn js', 'eslint lint'],
+  ['npm run check', 'eslint lint, tsc types, vitest tests'],
+  ['npm run test:unknown', 'script:test:unknown tests'],
+  ['npm run build', 'script:build build guessed'],
+  ['npm run dev', ''],
+  ['just test unit', 'just:test tests guessed'],
+  ['mise run lint:go', 'mise:lint:go lint guessed'],
+  ['npx turbo run typecheck', 'turbo:typecheck types guessed'],
+  ['just deploy', ''],
+])('%j is: %s', (line, expected) => {
+  const names = all(line).map(
+    ({ check, guessed }) => `${check.runner} ${check.kind ?? 'tests'}${guessed ? ' guessed' : ''}`,
+  );
+  expect(names.join(', ')).toBe(expected);
+});
+
+it('a run in one workspace does not cover a run in another', () => {
+  const [web, api] = ['web', 'api'].map((name) => checkOf(`pnpm --filter ${name} exec jest`));
+  expect([covers(web, web), covers(web, api)]).toEqual([true, false]);
 });

@@ -11,7 +11,10 @@ export const captured = (name, ending = 'txt') =>
 
 /** What an output shows by itself, with no exit status. */
 export const shownBy = (output, more = {}, report = undefined) =>
-  testOutcome({ output, worktree: '/project', trust: { zero: true, nonzero: true }, ...more }, report);
+  testOutcome(
+    { output, worktree: '/project', trust: { zero: true, nonzero: true }, ...more },
+    report && { report, diagnoses: [] },
+  );
 
 /** The same for a captured run, or a captured JUnit report. */
 export const shownIn = (name, more = {}) =>
