@@ -2,7 +2,7 @@ import { chmodSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { testOutcome } from '../../checks/outcome.ts';
-import { checkOf, identityOf } from '../../guard/subject.ts';
+import { checkOf, settingOf } from '../../guard/subject.ts';
 import { project } from '../support/folders.ts';
 import { shippedTable } from '../support/table.ts';
 
@@ -111,20 +111,18 @@ describe('identical means', () => {
       utimesSync(join(cwd, name), 1, 1);
     };
     program('tool', 'one');
-    const base = { argv: [join(cwd, 'tool')], tree: { id: 't' }, env: { A: '1', B: '2' }, cwd };
+    const base = { argv: [join(cwd, 'tool')], env: { A: '1', B: '2' }, cwd };
     const identity = (more) => {
-      const { argv, tree, env, cwd, reading } = { ...base, ...more };
-      return identityOf({ ...it, env, place: { ...it.place, cwd } }, argv, tree, reading);
+      const { argv, env, cwd, reading } = { ...base, ...more };
+      return settingOf({ ...it, env, place: { ...it.place, cwd } }, argv, reading);
     };
     return { ...it, base, program, identity };
   }
 
-  test('the same tree, inputs, arguments, folder, environment, reading and executable', () => {
+  test('the same arguments, folder, environment, reading and executable', () => {
     const { identity, base, program, world } = runs();
     const changes = [
       {},
-      { tree: { id: 'u' } },
-      { tree: { id: 't', inputs: 'x' } },
       { argv: [...base.argv, 'ā'] },
       { argv: [...base.argv, 'ȁ'] },
       { cwd: world.home },
