@@ -40,7 +40,9 @@ export function attribute(
       const told = (reports.get(run) ?? []).filter((it) => it.failed > 0 || !hidden || !NO_TOTAL.includes(it.tool));
       const isSilent = run.silent && !hidden && exit === 0 && lines.every((line) => ECHO.test(line));
       const quiet = isSilent ? [{ tool: run.check.runner, errors: [], count: 0 }] : [];
-      const shown = { report: combined(told), diagnoses: [...(diagnoses.get(run) ?? []), ...quiet] };
+      // What was cut may be another tool's errors.
+      const said = (diagnoses.get(run) ?? []).filter(({ count }) => count !== 0 || !hidden || run.reads);
+      const shown = { report: combined(told), diagnoses: [...said, ...quiet] };
       shares.set(run, { ...shown, output: own.join('\n'), exit, trust: run.trust });
     }
   }

@@ -3,7 +3,7 @@ import { keepLatest } from '../base/lists.ts';
 import { ranTest, type TestCheck } from './covers.ts';
 import { checkKey, has, MAX_FINDINGS, sameFinding } from './findings.ts';
 import type { Finding } from './receipt.ts';
-import { isTestResult, type Red, type Round, showsPass, type TestResult } from './round.ts';
+import { isOnlyDiagnosed, isTestResult, type Red, type Round, showsPass, type TestResult } from './round.ts';
 
 export interface KnownCheck {
   test: TestCheck;
@@ -49,10 +49,19 @@ export function learn(
   const kept = own?.red ?? [];
   const fresh = run.findings
     .filter((it) => !has(kept, it) && !isFlaky(it))
-    .map(({ id, file }) => ({ id, file, since: seq, worktree: made === 'claim' || edited ? worktree : undefined }));
+    .map(({ id, file, diagnostic }) => ({
+      id,
+      file,
+      ...(diagnostic && { diagnostic }),
+      since: seq,
+      worktree: made === 'claim' || edited ? worktree : undefined,
+    }));
   const red = [...kept, ...fresh];
   // Unless every failure is on the list, a test that is missing from it need not have been green.
-  const whole = red.length > MAX_FINDINGS ? undefined : (own?.whole ?? (run.partial ? undefined : seq));
+  const whole =
+    red.length > MAX_FINDINGS
+      ? undefined
+      : (own?.whole ?? (run.partial || (!run.test.kind && isOnlyDiagnosed(run)) ? undefined : seq));
   const entry = { test: run.test, whole, red: red.slice(-MAX_FINDINGS) };
   return keepLatest(all, entry, MAX_CHECKS, (it) => it === own);
 }

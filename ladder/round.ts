@@ -62,8 +62,13 @@ export const isClaimed = ({ made, results }: Round): boolean => made === 'claim'
 
 export type Test = Finding & { checks: TestCheck[]; counts?: Counts };
 
+/** A script that has stopped at a type error has not run its tests. */
+export const isOnlyDiagnosed = ({ findings }: Result): boolean =>
+  findings.length > 0 && findings.every(({ diagnostic }) => diagnostic);
+
 /** Whether a run shows that a test passes. In doubt, it does not. */
 export function showsPass(run: TestResult, test: Test): boolean {
+  if (!test.diagnostic && isOnlyDiagnosed(run)) return false;
   return !run.partial && !has(run.findings, test) && ranTest(run.test, test) && !skips(run, test);
 }
 
