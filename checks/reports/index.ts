@@ -1,10 +1,14 @@
+import { readDotnet, readGradle, readMaven } from './builds.ts';
+import { readBun } from './bun.ts';
 import { readCargo, readNextest } from './cargo.ts';
 import { readGo } from './go.ts';
 import { readJest } from './jest.ts';
 import { readMocha } from './mocha.ts';
 import { readNode } from './node.ts';
+import { readPlaywright } from './playwright.ts';
 import { readPytest } from './pytest.ts';
 import { type Reader, type Report, sum } from './report.ts';
+import { readDeno, readExUnit, readMinitest, readPhpunit, readRspec } from './scripts.ts';
 import { readTap } from './tap.ts';
 import { readUnittest } from './unittest.ts';
 import { readVitest } from './vitest.ts';
@@ -22,6 +26,16 @@ const READERS = {
   cargo: readCargo,
   nextest: readNextest,
   tap: readTap,
+  bun: readBun,
+  playwright: readPlaywright,
+  deno: readDeno,
+  exunit: readExUnit,
+  rspec: readRspec,
+  minitest: readMinitest,
+  phpunit: readPhpunit,
+  maven: readMaven,
+  gradle: readGradle,
+  dotnet: readDotnet,
 } satisfies Record<string, Reader>;
 
 /**

@@ -22,6 +22,13 @@ const GO_CRASH = ['demo/boom > TestIndex', 'demo/broken', 'demo/early'];
 const CARGO = ['tests::refuses', 'tests::rounds', 'reads', 'src/lib.rs - half'];
 const PERL = 'division > rounds #1 (down)';
 
+const BUN = [ROUNDS, 'top level', 'slow'];
+const TWO = [ROUNDS, 'top level'];
+const EXUNIT = ['Demo.half/1', 'division rounds #1 (down)', 'top level'].map((it) => `MathTest > ${it}`);
+const RSPEC = ['math division rounds #1 (down)', 'math raises'];
+const MINITEST = ['MathTest > test_raises', 'MathTest > test_rounds'];
+const JAVA = ['MathTest > raises', 'MathTest > rounds'];
+
 const RUNS: [string, number, string[]][] = [
   ['node20-tap-red', 2, ['/project/node/broken.test.mjs', ...NODE]],
   ['node20-spec-red', 2, ['/project/node/broken.test.mjs', ...NODE]],
@@ -111,6 +118,64 @@ const RUNS: [string, number, string[]][] = [
   ['prove-green', 2, []],
   ['prove-verbose-green', 2, []],
   ['prove-none', 0, []],
+  ['bun-red', 2, BUN],
+  ['bun-agent', 2, BUN],
+  ['bun-colour', 2, BUN],
+  ['bun-recap', 23, ['top level']],
+  ['bun-bail', 0, [ROUNDS]],
+  ['bun-load', 2, ['broken.test.ts']],
+  ['bun-green', 2, []],
+  ['bun-skips', 1, []],
+  ['bun-none', 0, []],
+  ['bun-unmatched', 0, []],
+  ['playwright-red', 2, TWO],
+  ['playwright-line', 2, TWO],
+  ['playwright-dot', 2, TWO],
+  ['playwright-bail', 1, [ROUNDS]],
+  ['playwright-load', 0, ['broken.spec.js']],
+  ['playwright-green', 2, []],
+  ['playwright-flaky', 2, []],
+  ['playwright-skips', 1, []],
+  ['playwright-none', 0, []],
+  ['deno-red', 2, TWO],
+  ['deno-dot', 2, TWO],
+  ['deno-load', 0, ['broken_test.ts']],
+  ['deno-green', 2, []],
+  ['deno-skips', 1, []],
+  ['deno-none', 0, []],
+  ['exunit-red', 2, EXUNIT],
+  ['exunit-trace', 2, EXUNIT],
+  ['exunit-bail', 0, EXUNIT.slice(0, 1)],
+  ['exunit-setup', 2, ['SetupTest > setup_all']],
+  ['exunit-load', 0, ['test/broken_test.exs']],
+  ['exunit-green', 2, []],
+  ['exunit-skips', 1, []],
+  ['exunit-none', 0, []],
+  ['rspec-red', 2, RSPEC],
+  ['rspec-doc', 2, RSPEC],
+  ['rspec-load', 0, ['spec/broken_spec.rb']],
+  ['rspec-green', 2, []],
+  ['rspec-skips', 1, []],
+  ['rspec-none', 0, []],
+  ['minitest-red', 2, MINITEST],
+  ['minitest-verbose', 2, MINITEST],
+  ['minitest-green', 2, []],
+  ['minitest-skips', 1, []],
+  ['minitest-none', 0, []],
+  ['phpunit-red', 2, ['MathTest > testRaises', 'MathTest > testRounds with data set #0']],
+  ['phpunit-green', 2, []],
+  ['phpunit-skips', 1, []],
+  ['phpunit-none', 0, []],
+  ['maven-red', 2, JAVA],
+  ['maven-quiet', 2, JAVA],
+  ['maven-green', 2, []],
+  ['maven-skips', 1, []],
+  ['maven-none', 0, []],
+  ['gradle-red', 2, JAVA],
+  ['gradle-full', 2, JAVA],
+  ['gradle-green', 1, []],
+  ['gradle-skips', 1, []],
+  ['gradle-none', 0, []],
 ];
 
 describe.each(RUNS)('%s', (name, passed, failing) => {
@@ -133,7 +198,9 @@ it.each(RUNS.filter(([, , failing]) => failing.length > 0))('%s is green in no t
   const { length } = fixture(name).split('\n');
   for (let count = 1; count < length; count++) {
     const report = readReport(tail(name, count));
-    expect(report?.failed, `${count} lines`).not.toBe(0);
+    // Playwright ends as it does when there are no tests.
+    if (name === 'playwright-load') expect(report?.passed ?? 0).toBe(0);
+    else expect(report?.failed, `${count} lines`).not.toBe(0);
   }
 });
 
@@ -153,6 +220,21 @@ it.each([
   ['go-crash', 'demo/early', undefined, 'panic: no database'],
   ['cargo-red', 'reads', undefined, 'Error: "no database"'],
   ['tape-red', 'text > should be strictly equal', undefined, "operator: equal\nexpected: 'b'\nactual:   'a'"],
+  ['bun-red', 'top level', 'math.test.ts', 'TypeError: boom'],
+  ['bun-red', 'slow', 'math.test.ts', 'this test timed out after 20ms.'],
+  ['playwright-line', 'top level', 'math.spec.js', 'Error: boom'],
+  ['deno-red', ROUNDS, 'math_test.ts', 'error: Error: 3.5 is not 3'],
+  ['exunit-setup', 'SetupTest > setup_all', undefined, '** (RuntimeError) no database'],
+  [
+    'rspec-red',
+    'math raises',
+    'spec/math_spec.rb',
+    "Failure/Error: it('raises') { raise 'boom' }\nRuntimeError:\nboom",
+  ],
+  ['minitest-red', MINITEST[1], 'math_test.rb', 'Expected: 3\nActual: 3.5'],
+  ['phpunit-red', 'MathTest > testRaises', '/project/MathTest.php', 'Exception: boom'],
+  ['maven-red', JAVA[0], undefined, 'java.lang.IllegalStateException: boom'],
+  ['gradle-full', JAVA[0], undefined, 'java.lang.IllegalStateException: boom'],
 ])('%s gives the file and message of %s', (run, name, file, detail) => {
   const failure = readReport(fixture(run))?.failures.find((it) => it.name === name);
   expect([failure.file, failure.detail]).toEqual([file, detail]);

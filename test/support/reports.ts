@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { linesOf } from '../../checks/lines.ts';
 import { testOutcome } from '../../checks/outcome.ts';
 import { combined, readReports } from '../../checks/reports/index.ts';
@@ -21,3 +21,8 @@ export const shownIn = (name, more = {}) =>
 
 export const failingWith = (detail, more = {}, name = 'a') =>
   shownBy('', more, { passed: 0, failed: 1, failures: [{ name, detail }] });
+
+/** The name of each captured output of a test runner. */
+export const CAPTURED = readdirSync(new URL('../fixtures/reports', import.meta.url))
+  .filter((file) => file.endsWith('.txt'))
+  .map((file) => file.slice(0, -'.txt'.length));
