@@ -1,4 +1,7 @@
 // What compilers, type checkers and linters say is wrong.
+import { Reading } from './reading.ts';
+import type { Tool } from './rule.ts';
+import { hitsIn } from './scan.ts';
 
 export interface Diagnostic {
   /** As the tool printed it, without a line number. Absent if the output was cut before it. */
@@ -24,5 +27,11 @@ export interface Diagnosis {
 
 /** One for each tool whose output is among the lines. */
 export function readDiagnostics(lines: string[]): Diagnosis[] {
-  return lines.slice(0, 0).map((tool) => ({ tool, errors: [] }));
+  const readings = new Map<Tool, Reading>();
+  for (const hit of hitsIn(lines)) {
+    const reading = readings.get(hit.tool) ?? new Reading(hit.tool, lines);
+    readings.set(hit.tool, reading);
+    reading.add(hit);
+  }
+  return [...readings.values()].flatMap((reading) => reading.diagnosis() ?? []);
 }

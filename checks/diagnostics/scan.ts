@@ -1,0 +1,68 @@
+// Finds the lines that the table's rules describe.
+import { dotnet, gcc, go, golangci, javac, rust } from './compiled.ts';
+import type { Rule, Tool } from './rule.ts';
+import { elixir, mypy, pyright, ruff, shellcheck } from './scripting.ts';
+import { biome, bundler, eslint, tsc } from './web.ts';
+
+/** The first rule that holds takes a line. So a bare "Found 2 errors." is Ruff's, unless it follows tsc or Biome. */
+const TOOLS = [
+  tsc,
+  eslint,
+  biome,
+  ruff,
+  mypy,
+  pyright,
+  golangci,
+  go,
+  rust,
+  shellcheck,
+  gcc,
+  javac,
+  elixir,
+  dotnet,
+  bundler,
+];
+const RULES = TOOLS.flatMap((tool) => tool.rules.map((rule) => ({ tool, rule })));
+
+/** Most lines are no tool's, and one pattern tells that much sooner than a hundred. */
+const ANY_RULE = new RegExp(
+  `^(?:${RULES.map(({ rule }) => rule.line.source.slice(1).replace(/\(\?<\w+>/g, '(?:')).join('|')})`,
+);
+
+export type Groups = Partial<Record<string, string>>;
+
+export interface Hit {
+  tool: Tool;
+  rule: Rule;
+  groups: Groups;
+  /** Where its line is, and the last line that it took groups from. */
+  start: number;
+  end: number;
+}
+
+export function* hitsIn(lines: string[]): Generator<Hit> {
+  let last: Tool | undefined;
+  for (let start = 0; start < lines.length; start++) {
+    const line = lines[start];
+    if (!line || !ANY_RULE.test(line)) continue;
+    for (const { tool, rule } of RULES) {
+      if ((rule.follows && tool !== last) || !rule.line.test(line)) continue;
+      const [end, more] = nextOf(rule, lines, start) ?? [];
+      if (end === undefined && rule.next && !rule.optional) continue;
+      last = tool;
+      yield { tool, rule, groups: Object.assign(rule.line.exec(line)?.groups ?? {}, more), start, end: end ?? start };
+      break;
+    }
+  }
+}
+
+function nextOf({ line, next, within = 1 }: Rule, lines: string[], start: number): [number, Groups?] | undefined {
+  for (let at = start + 1; next && at <= start + within && at < lines.length; at++) {
+    const text = lines[at] ?? '';
+    // What comes after the next of its kind belongs to that one.
+    if (line.test(text)) break;
+    const match = next.exec(text);
+    if (match) return [at, match.groups];
+  }
+  return undefined;
+}
