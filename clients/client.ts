@@ -117,6 +117,8 @@ export interface Reply {
   context?: string;
   /** For the person. */
   message?: string;
+  /** Commands that have proved to be checks, as patterns like the table's. A green run of one may print nothing. */
+  watch?: string[];
   /** Work that a resident process may do after it has answered. */
   later?: () => Promise<unknown>;
 }
@@ -207,10 +209,12 @@ export interface Transcripts {
   usage(transcript: string, agent: { agent: string; type?: string; from?: number }): Usage[] | undefined;
 }
 
-export interface Answer extends Omit<Reply, 'later'> {
+export interface Answer extends Omit<Reply, 'later' | 'watch'> {
   /** In answer to a greeting: what makes the command hooks stand back, and the programs whose lines concern Rungs. */
   mark?: string;
   programs?: string[];
+  /** Another line concerns Rungs if its payload, as JSON, matches `signs` and not `viewers`. */
+  output?: { signs: string; viewers: string };
 }
 
 export interface Work {

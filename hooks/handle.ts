@@ -58,9 +58,10 @@ export async function handle(
     if (event.kind === 'rest') (await import('../table/upkeep.ts')).keepFilter(context.home, context.table);
     const machine = thisMachine(context, client.name, event.session);
     const run = (it: Event) => dispatch(context, machine, client, it);
-    const reply = await run(event).catch((error) =>
+    const { watch, ...reply } = await run(event).catch((error) =>
       event && isLostArchive(error) ? run(event) : Promise.reject(error),
     );
+    if (watch?.length) (await import('../table/upkeep.ts')).watch(context.home, watch);
     return { ...reply, message: joined(reply.message, !event.agent && (await machine.takeProblem?.())) };
   } catch (error) {
     if (isResident && !isRefusal(error)) throw error;

@@ -33,42 +33,66 @@ runs() {
   done
 }
 
-# A block of the filter file: the same lines twice, unless it is damaged.
+# A block of a filter file: the same lines twice, unless it is damaged.
 twice() {
   [ $# = 2 ] && [ "$1" = "$2" ] || exit 0
   sound=1
   eval "$1"
 }
 
+# The signs file: two regular expressions, and the same again unless it is damaged.
+patterns() {
+  [ $# = 4 ] && [ "$1" = "$3" ] && [ "$2" = "$4" ] && signs=$1 viewers=$2
+}
+
+# Whether the output has a sign of a check, and the line does more than show text.
+looks_like_check() {
+  signs= viewers=
+  [ -r "$cache/signs.sh" ] && . "$cache/signs.sh" && [ -n "$signs" ] && [ -n "$viewers" ] || return 0
+  export LC_ALL PATH="$path"
+  grep -Eq -e "$signs" <<END || return
+$payload
+END
+  grep -Eqv -e "$viewers" <<END
+$payload
+END
+}
+
 concerns_rungs() {
-  filter=$RUNGS_HOME/cache/filter.sh
-  [ -s "$filter" ] && [ -r "$filter" ] || return 0
-  # One read nearly always holds the command. The shell would take the output behind it a few bytes at a time.
-  payload=$(dd bs=16384 count=1 2>/dev/null)
-  case $payload in
+  cache=$RUNGS_HOME/cache
+  [ -s "$cache/filter.sh" ] && [ -r "$cache/filter.sh" ] || return 0
+  # Before a command has run, one read nearly always holds it.
+  if [ "$1" = ran ]; then payload=$(cat); else payload=$(dd bs=16384 count=1 2>/dev/null); fi
+  start=$payload
+  [ ${#start} -lt 131072 ] || start=$(printf %.16384s "$payload")
+  case $start in
     *'"command":"'*',"'*) ;;
     # Past this size Node is quicker than the shell.
-    *) payload=$payload$(cat); [ ${#payload} -lt 131072 ] || return 0 ;;
+    *) payload=$payload$(cat); start=$payload; [ ${#start} -lt 131072 ] || return 0 ;;
   esac
   # Cutting at a pattern that is not there takes quadratic time.
-  case $payload in *'"command":"'*) ;; *) return 0 ;; esac
-  # A subshell, so that a damaged filter file, like a match, ends in a status other than 1.
+  case $start in *'"command":"'*) ;; *) return 0 ;; esac
+  # A subshell, so that a damaged file, like a match, ends in a status other than 1.
   (
     set -f
     # What damage has left of a line must not run as a command.
-    LC_ALL=C absent= program= sound= PATH=/dev/null
-    line=${payload#*'"command":"'}
+    LC_ALL=C absent= program= path=$PATH PATH=/dev/null
+    line=${start#*'"command":"'}
     # In a JSON string these two characters can stand together only at its end.
     line=" ${line%%,\"*} "
-    runs rungs || runs rungs.cjs || . "$filter"
-    [ $? != 1 ] || [ -z "$sound" ]
+    runs rungs || runs rungs.cjs && exit
+    [ ! -r "$cache/learned.sh" ] || . "$cache/learned.sh"
+    sound=
+    . "$cache/filter.sh"
+    [ $? != 1 ] || [ -z "$sound" ] || { [ "$1" = ran ] && looks_like_check; }
   ) 2>/dev/null
   [ $? != 1 ]
 }
 
 case $2 in
   # A client may report an error if its payload is not read to the end.
-  shell | ran) concerns_rungs || exec cat >/dev/null ;;
+  shell) concerns_rungs shell || exec cat >/dev/null ;;
+  ran) concerns_rungs ran || exit 0 ;;
   prompt)
     payload=$(cat)
     case $payload in *'<task-notification>'* | *'<agent-message'*) ;; *) exit 0 ;; esac ;;

@@ -10,6 +10,8 @@ import { programOf } from '../base/shell-words.ts';
 import type { Answer, Client, Reply } from '../clients/client.ts';
 import { openContext } from '../ledger/context.ts';
 import { isServed, serverMark } from '../ledger/liveness.ts';
+import { learnedCommands } from '../table/filter.ts';
+import { signsPattern, viewersPattern } from '../table/signs.ts';
 import { watchedCommands } from '../table/upkeep.ts';
 import { handle } from './handle.ts';
 import { failed, joined } from './hook.ts';
@@ -65,11 +67,13 @@ function toMessage(error: unknown): string | undefined {
 /** With no folder it only shows that all earlier work is done. */
 async function greet(cwd: string | undefined): Promise<Answer> {
   if (!cwd) return {};
-  const { table } = await openContext(cwd, process.env);
+  const { table, home } = await openContext(cwd, process.env);
   patience = patienceWith(table.escalate.timeout_seconds);
-  const programs = watchedCommands(table).flatMap((command) => programOf(command.trim().split(/\s+/)[0] ?? '') ?? []);
+  const commands = [...watchedCommands(table), ...learnedCommands(home)];
+  const programs = commands.flatMap((command) => programOf(command.trim().split(/\s+/)[0] ?? '') ?? []);
   return {
     mark: isServed(process.env) ? undefined : serverMark(process.env),
     programs: [...new Set(['rungs', ...programs])],
+    output: { signs: signsPattern(table.output_signs), viewers: viewersPattern(table.viewers) },
   };
 }

@@ -7,6 +7,7 @@ import { guardSettings } from './guard-schema.ts';
 import { amount, choice, count, flag, list, named, names, pattern, section, text, word } from './lenient.ts';
 import { MODES, perClient } from './names.ts';
 import { shellSettings } from './shell-schema.ts';
+import { signSettings } from './signs-schema.ts';
 import { checks, solveSettings } from './solve-schema.ts';
 
 const pick = { ...perClient(() => z.optional(word())), effort: z.optional(word()) };
@@ -124,6 +125,7 @@ export const tableSchema = section({
   at_work: section({ requests: list(pattern()), asides: pattern(), dismissals: pattern() }),
   ...guardSettings,
   ...shellSettings,
+  ...signSettings,
 });
 
 export type Table = z.infer<typeof tableSchema>;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { readText } from '../base/files.ts';
 import { discard } from '../base/sealed.ts';
 import { HOUR } from '../base/time.ts';
-import { FILTER_NAME, refreshFilter } from './filter.ts';
+import { FILTER_NAMES, refreshFilter, refreshLearned, refreshSigns } from './filter.ts';
 import { familyOf, modelOn } from './models.ts';
 import { CLIENTS, ROLES } from './names.ts';
 import type { Table } from './schema.ts';
@@ -23,7 +23,7 @@ export function keepUp(home: string, table: Table): void {
   ifWritable(() => {
     const [file, words] = [join(home, 'needs-grant'), `${grantOnly(table).join('|')}\n`];
     if (readText(file) !== words) writeFileSync(file, words, { mode: 0o600 });
-    for (const name of readdirSync(join(home, 'cache')).filter((name) => name !== FILTER_NAME)) {
+    for (const name of readdirSync(join(home, 'cache')).filter((name) => !FILTER_NAMES.includes(name))) {
       const path = join(home, 'cache', name);
       if (Date.now() - statSync(path).mtimeMs > MAX_AGE) discard(path);
     }
@@ -31,7 +31,14 @@ export function keepUp(home: string, table: Table): void {
 }
 
 export const keepFilter = (home: string, table: Table): void =>
-  ifWritable(() => refreshFilter(home, watchedCommands(table)));
+  ifWritable(() => {
+    refreshFilter(home, watchedCommands(table));
+    refreshSigns(home, table);
+    refreshLearned(home, []);
+  });
+
+/** From now on these commands reach Rungs whatever they print. */
+export const watch = (home: string, commands: string[]): void => ifWritable(() => refreshLearned(home, commands));
 
 function ifWritable(write: () => void): void {
   try {

@@ -14,7 +14,9 @@ let resident: Promise<Line | undefined> | undefined;
 let retryAt = Number.POSITIVE_INFINITY;
 let mark: string | undefined;
 let watched = /./;
-let watchedCalls = 0;
+let output: { signs: RegExp; viewers: RegExp } | undefined;
+/** The shell calls under way for which the command hooks do not stand back. */
+const watchedCalls = new Set<unknown>();
 /** Workflows and skills that the command hooks let by, since the module holds their agents. */
 let doors = 0;
 /** An agent's start is recorded after it is answered, so only a later answer shows that it has been. */
@@ -41,7 +43,11 @@ export async function ask($: Engine, request: Fields | 'greet'): Promise<Answer 
 }
 
 /** Tells the command hooks whether a tool call needs them. */
-export async function duringCall<T>($: Engine, { tool, command }: Fields, call: () => Promise<T>): Promise<T> {
+export async function duringCall<T>(
+  $: Engine,
+  { tool, command, tool_use_id }: Fields,
+  call: () => Promise<T>,
+): Promise<T> {
   // The command hooks would stand back for a process that is stuck, so it has to show that it is not.
   if ((tool === 'Workflow' || tool === 'Skill') && (await ask($, {}))) {
     doors++;
@@ -49,12 +55,22 @@ export async function duringCall<T>($: Engine, { tool, command }: Fields, call: 
     return tool === 'Workflow' ? call() : call().finally(() => doors--);
   }
   if (typeof command !== 'string' || !watched.test(command)) return call();
-  if (watchedCalls++ === 0) await $.env.set('RUNGS_QUIET', undefined);
+  if (watchedCalls.add(tool_use_id).size === 1) await $.env.set('RUNGS_QUIET', undefined);
   try {
     return await call();
   } finally {
-    if (--watchedCalls === 0 && (await resident)) await $.env.set('RUNGS_QUIET', watchedCalls === 0 ? mark : undefined);
+    watchedCalls.delete(tool_use_id);
+    if (watchedCalls.size === 0 && (await resident))
+      await $.env.set('RUNGS_QUIET', watchedCalls.size === 0 ? mark : undefined);
   }
+}
+
+export const isLeftToHooks = ({ tool_use_id }: Fields): boolean => watchedCalls.has(tool_use_id);
+
+/** Whether a command that has ended may have been a check. Never while the command hooks do all the work. */
+export function looksLikeCheck({ tool_input, tool_response, error }: Fields): boolean {
+  const text = JSON.stringify({ tool_input, tool_response, error });
+  return mark !== undefined && output !== undefined && !output.viewers.test(text) && output.signs.test(text);
 }
 
 async function start($: Engine): Promise<Line | undefined> {
@@ -64,7 +80,7 @@ async function start($: Engine): Promise<Line | undefined> {
     await greet($, line);
     if (!mark) return void (await closeLine($, line));
     await $.env.set('RUNGS_MODULE', mark);
-    if (watchedCalls === 0) await $.env.set('RUNGS_QUIET', mark);
+    if (watchedCalls.size === 0) await $.env.set('RUNGS_QUIET', mark);
     return line;
   } catch (error) {
     return giveUp($, line, error);
@@ -72,9 +88,10 @@ async function start($: Engine): Promise<Line | undefined> {
 }
 
 async function greet($: Engine, line: Line): Promise<Answer> {
-  const { mark: own, programs, message } = await tell($, line, { cwd: await $.session.cwd() });
+  const { mark: own, programs, output: patterns, message } = await tell($, line, { cwd: await $.session.cwd() });
   if (!programs) throw new Error('did not answer');
   mark = own;
+  output = patterns && { signs: new RegExp(patterns.signs), viewers: new RegExp(patterns.viewers) };
   watched = new RegExp(
     programs.map((name) => `(?<![\\w-])${name.replace(/[^\w*]/g, '.').replaceAll('*', '\\S*')}(?![\\w-])`).join('|'),
   );

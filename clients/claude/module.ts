@@ -5,7 +5,7 @@
 import type { Choice } from '../../table/models.ts';
 import type { Answer } from '../client.ts';
 import type { Engine, Fields, On, Step } from './module-api.ts';
-import { ask, duringCall } from './module-process.ts';
+import { ask, duringCall, isLeftToHooks, looksLikeCheck } from './module-process.ts';
 import { type Held, request } from './module-request.ts';
 
 /** The fields that a hook's payload starts with. */
@@ -94,6 +94,15 @@ async function forward($: Engine, e: Fields, next: (e: Fields) => Promise<Fields
   return unbriefed ? next(e) : withContext(await answer.then(() => next(e)), (await answer)?.context);
 }
 
+async function ended($: Engine, e: Fields, next: (e: Fields) => Promise<Fields>): Promise<Fields> {
+  if (e.tool_name !== 'Bash') return forward($, e, next);
+  if (!looksLikeCheck(e)) return next(e);
+  const result = await (isLeftToHooks(e) ? next(e) : forward($, e, next));
+  // If it has proved to be a check, its program is watched from now on.
+  await ask($, 'greet');
+  return result;
+}
+
 async function begin($: Engine, e: Fields, next: (e: Fields) => Promise<Fields>): Promise<Fields> {
   base = { session_id: e.session_id, transcript_path: e.transcript_path, cwd: e.cwd };
   // This also takes in a table that has changed.
@@ -122,10 +131,10 @@ export function register(on: On): void {
   on('classic.SubagentStop', ($, e, next) => forward($, e, next));
   on('classic.StopFailure', ($, e, next) => forward($, e, next));
   // Each event that reaches a module costs a millisecond, so the client is told which ones matter.
-  on('classic.PostToolUse', { tool_name: /^(Agent|Task|ReportFindings|TaskStop)$/ }, ($, e, next) =>
-    forward($, e, next),
+  on('classic.PostToolUse', { tool_name: /^(Agent|Task|ReportFindings|TaskStop|Bash)$/ }, ($, e, next) =>
+    ended($, e, next),
   );
-  on('classic.PostToolUseFailure', { tool_name: /^(Agent|Task)$/ }, ($, e, next) => forward($, e, next));
+  on('classic.PostToolUseFailure', { tool_name: /^(Agent|Task|Bash)$/ }, ($, e, next) => ended($, e, next));
 
   on('tool.call', async ($, e, next) => {
     // The tree that an agent started on is read before it can change anything.

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { refreshFilter } from '../../table/filter.ts';
+import { refreshFilter, refreshSigns } from '../../table/filter.ts';
+import { shippedTable } from '../support/table.ts';
 import { read, scriptWorld, shippedCommands } from './support.ts';
 
 const payload = (command, output = '') =>
@@ -53,6 +54,7 @@ describe.each(['/bin/sh', '/bin/bash'].filter(existsSync))('in %s', (shell) => {
   function filtered(commands = shippedCommands) {
     const world = scriptWorld(shell);
     refreshFilter(world.rungsHome, commands);
+    refreshSigns(world.rungsHome, shippedTable());
     const starts = async (command) => (await world.given('shell', payload(command))) !== undefined;
     return { ...world, starts };
   }
