@@ -285,12 +285,10 @@ usage_errors:
   - 'No rule to make target .\w[\w:-]*.\.  Stop|[Jj]ustfile does not contain recipe|No justfile found|Don.t know how to build task|ERROR no task |Task ".*" does not exist|Could not find task|Cannot find configuration for task'
   - '^(Unknown option|invalid option:|\*\* \(Mix\) (Paths given to|The task .* could not be found)|MSBUILD : error MSB10|Test file ".*" not found)'
 
-# Commands that are no check, whatever they print: a program, and words that stand somewhere after it.
+# Besides the `viewers`, commands that are no check whatever they print: a program, and words that stand somewhere after it.
 no_checks:
-  - cat|bat|head|tail|less|more|nl|sed|awk|grep|egrep|zgrep|rg|ag|jq|yq|cut|sort|uniq|wc|tr|diff|tee|zcat|unzip|tar|strings|xxd|base64
-  - git|gh|glab|jj|hg|curl|wget|ssh|tmux|screen|journalctl|sqlite3|psql|rungs|rungs.cjs|claude|codex|eval|rtk
-  - cd|pushd|popd|echo|printf|export|unset|set|source|.|exit|return|trap|read|wait|sleep|true|false|test|[|[[|:|pwd|date|which|type
-  - ls|find|tree|stat|file|du|mkdir|rm|rimraf|mv|cp|ln|touch|chmod|kill|pkill|ps|lsof|gofmt
+  - unzip|tar|base64|curl|wget|ssh|tmux|screen|sqlite3|psql|rungs|rungs.cjs|claude|codex|eval|rtk
+  - unset|source|.|exit|return|trap|read|wait|[|[[|:|type|rimraf|ln|kill|pkill|lsof|gofmt
   - docker|podman|docker-compose|kubectl|pm2|vercel|heroku|fly|aws|gcloud log|logs
 
 # A command line that selects a test, its file or its package shows that someone is at work on it. These are regular

@@ -73,9 +73,14 @@ export async function onRan(hook: Hook, event: EventOf<'ran'>): Promise<Reply> {
     sweep(table, change);
     const whose = (place = {}) => whichTask(hook, change, { ...place, session, agent, isCheck: true });
     for (const { place, final } of finals) change.add({ ...whose(place), ...final });
-    return news(hook, change, event, whose().task);
+    const watch = checks.flatMap(({ unlisted, command }) => (unlisted ? patternOf(command) : []));
+    return { ...news(hook, change, event, whose().task), ...(watch.length > 0 && { watch }) };
   });
 }
+
+/** The program, with its first operand if that is a plain word or a file: `just unit`, `python3 tools/check.py`. */
+const patternOf = ({ program = '', argv }: Command) =>
+  [program, ...argv.slice(1, 2).filter((word) => /^\w[\w./:-]{0,60}$/.test(word ?? ''))].join(' ');
 
 /** A client whose shell stays where a line left it reports that folder, and not the one that the line began in. */
 function startOf({ place: { cwd }, machine }: Hook, commands: Command[]): string {

@@ -59,4 +59,5 @@ export interface ShellTable {
   wrappers: Record<string, Wrapper>;
   selects: z.infer<typeof selects>;
   no_checks: string[];
+  viewers: string[];
 }

@@ -8,13 +8,16 @@ const INLINE = /^(-[ceEp]?|--eval|--print)$/;
 const INTERPRETERS = /^(python[\d.]*|node|ruby|perl|php|bun|deno)$/;
 
 /** Whether output that looks like a check's could have been made by this command. A one-line program may print anything. */
-export function mayBeCheck({ program, argv, fed, stdin }: Command, { no_checks }: ShellTable): boolean {
+export function mayBeCheck({ program, argv, fed, stdin }: Command, { no_checks, viewers }: ShellTable): boolean {
   if (!program || fed || (INTERPRETERS.test(program) && (stdin || argv.some((it) => INLINE.test(it ?? '')))))
     return false;
-  return !no_checks.some((pattern) => {
-    const [first = '', ...rest] = pattern.split(/\s+/);
-    return isOneOf(first, program) && rest.every((word) => argv.some((it) => isOneOf(word, it ?? '')));
-  });
+  return (
+    !viewers.includes(program) &&
+    !no_checks.some((pattern) => {
+      const [first = '', ...rest] = pattern.split(/\s+/);
+      return isOneOf(first, program) && rest.every((word) => argv.some((it) => isOneOf(word, it ?? '')));
+    })
+  );
 }
 
 const PRINTS_FILES = /^(cat|bat|tail|head|less|more|nl|sed|awk|[ez]?grep|rg|jq|zcat)$/;
