@@ -40,7 +40,7 @@ function withMessages(failures: Failure[], lines: string[]): Failure[] {
   const messages = new Map<string | undefined, string | undefined>();
   let test: string | undefined;
   for (const [at, line] of lines.entries()) {
-    const heading = /^---- (.+) stdout ----$/.exec(line)?.[1] ?? STATUS.exec(line)?.[2];
+    const heading = /^(?:\d+\. )?---- (.+) stdout ----$/.exec(line)?.[1] ?? STATUS.exec(line)?.[2];
     if (heading || line === 'failures:') test = heading && lastWord(stable(heading));
     const thread = /\bthread '([^']+)' (?:\(\d+\) )?panicked at \S+:$/.exec(line)?.[1];
     const ends = (next: string) => /^ *($|stack backtrace:|note: run with |test .* \.\.\. |FAILED$)/.test(next);
@@ -60,7 +60,9 @@ function failuresIn(lines: string[]): Failure[] {
     const [, live] = /^test (.+?)(?: - should panic)? \.\.\. FAILED$/.exec(line) ?? [];
     if (live) names.push(live);
     if (line.startsWith('test result: FAILED. ')) for (const name of listAbove(lines, at - 1)) names.push(name);
-    const [, shown] = /^---- (.+) stdout ----$/.exec(line) ?? [];
+    // rtk numbers the failures.
+    const [, numbered, shown] = /^(\d+\. )?---- (.+) stdout ----$/.exec(line) ?? [];
+    if (numbered && shown) names.push(shown);
     if (shown) details.set(stable(shown), messageAt(lines, at + 1));
     if (/^error(\[E\d+\])?: /.test(line)) buildError ??= detailAt(lines, at, (next) => next === '');
     const [, crate] = /^error: could not compile `([^`]+)`/.exec(line) ?? [];
@@ -84,7 +86,9 @@ function listAbove(lines: string[], end: number): string[] {
 }
 
 const messageAt = (lines: string[], start: number) =>
-  detailAt(lines, start, (next) => /^(---- |failures:$|stack backtrace:|note: run with )/.test(next));
+  detailAt(lines, start, (next) =>
+    /^((\d+\. )?---- |test result: |failures:$|stack backtrace:|note: run with )/.test(next),
+  );
 
 const STATUS = /^ +(TRY \d+ )?(?:FAIL|LEAK-FAIL|TIMEOUT|TMT|ABORT|SIG[A-Z]+) \[ *[\d.]+s\] (?:\([ \d/─]+\) )?(.+)/;
 const SUMMARY = /^ +Summary \[ *[\d.]+s\] (?=[\d/]+ tests? run: )/;

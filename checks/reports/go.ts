@@ -2,20 +2,21 @@
 import { detailAt, detailOf, distinct, type Failure, MAX_DETAIL_LINES, type Reader, reportOf, sum } from './report.ts';
 
 const VERDICT = /^(ok {2}|FAIL|\? {3})\t(\S+)(?=\t[\d.]+s|\t\(cached\)|\t\[no test files\]| \[\w+ failed\])/;
+const NO_PACKAGE = 'FAIL\t [setup failed]';
 const UNBUILT = / failed\]$/;
 const RESULT = /^ *--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)$/;
 
 export const readGo: Reader = (output) => {
   const decoded = jsonOutput(output);
   const lines = decoded.length > 0 ? output.concat(decoded) : output;
-  if (!lines.some((line) => VERDICT.test(line) || RESULT.test(line))) return undefined;
+  if (!lines.some((line) => VERDICT.test(line) || RESULT.test(line) || line === NO_PACKAGE)) return undefined;
   const packages = packagesIn(lines);
   const passed = sum(packages.map(passesOf));
   const failures = distinct(packages.flatMap(failuresOf));
   // A red run ends with this line, even if its last package passed. With -json it does not, so a tail of a red
   // run can be the same as a whole green one.
   const unnamed = packages.filter((it) => it.verdict?.startsWith('FAIL') && failuresOf(it).length === 0).length;
-  const failed = Math.max(failures.length + unnamed, Number(lines.includes('FAIL')));
+  const failed = Math.max(failures.length + unnamed, Number(lines.includes('FAIL') || lines.includes(NO_PACKAGE)));
   const skips = packages.flatMap((it) => testsThat('SKIP', it).map((test) => nameOf(test, it)));
   // A tail that begins among the lines of a test has lost that test's name.
   const beheaded = /^ {4}(\S+\.go:\d+: | {4})/.test(lines[0] ?? '');
@@ -132,7 +133,7 @@ function failuresOf(it: Package): Failure[] {
 }
 
 /** The tests with no subtest in the list. With a slash at its end, a name sorts just before its subtests. */
-function leaves(tests: string[]): string[] {
+export function leaves(tests: string[]): string[] {
   const paths = tests.map((test) => `${test}/`).sort();
   return paths.filter((path, at) => !paths[at + 1]?.startsWith(path)).map((path) => path.slice(0, -1));
 }

@@ -8,6 +8,7 @@ import { readNode } from './node.ts';
 import { readPlaywright } from './playwright.ts';
 import { readPytest } from './pytest.ts';
 import { type Reader, type Report, sum } from './report.ts';
+import { readRtk } from './rtk.ts';
 import { readDeno, readExUnit, readMinitest, readPhpunit, readRspec } from './scripts.ts';
 import { readTap } from './tap.ts';
 import { readUnittest } from './unittest.ts';
@@ -36,17 +37,31 @@ const READERS = {
   maven: readMaven,
   gradle: readGradle,
   dotnet: readDotnet,
+  rtk: readRtk,
 } satisfies Record<string, Reader>;
 
 /**
  * What each test runner says in a command's output, or in its tail. A runner is left out if it has no summary and no
  * named failure there, or if so much of its summary is cut off that it could hide a failure.
  */
-export const readReports = (lines: string[]): (Report & { tool: string })[] =>
-  Object.entries(READERS).flatMap(([tool, read]) => {
+export function readReports(lines: string[]): (Report & { tool: string })[] {
+  const reports = Object.entries(READERS).flatMap(([tool, read]) => {
     const report = read(lines);
     return report ? { ...report, tool } : [];
   });
+  const green = reports.some(({ passed }) => passed > 0) && reports.every(({ failed }) => failed === 0);
+  return green && anotherFailed(lines) ? [] : reports;
+}
+
+/** The last package's tests may pass, above the line in which Turborepo, pnpm or Nx says that another's did not. */
+function anotherFailed(lines: string[]): boolean {
+  const listed = lines.indexOf('Failed tasks:');
+  return lines.some(
+    (line, at) =>
+      /^(Failed: .*#test|\s?(ERR_PNPM_RECURSIVE_\w+|ERROR)\s+\S+@\S+ test\S*: `)/.test(line) ||
+      (listed >= 0 && at > listed && /^- \S+:test/.test(line)),
+  );
+}
 
 /** Several runs add up. */
 export function combined(reports: Report[]): Report | undefined {

@@ -5,12 +5,16 @@ export const readJest: Reader = (lines) => {
   const tests = labelled(lines, /^Tests: +(?=\d.* total$)/);
   const failures = distinct(failuresIn(lines, tests.length > 0));
   const unloaded = failures.filter(({ name, file }) => name === file).length;
-  const failed = Math.max(total(tests, 'failed') + unloaded, total(files, 'failed'));
+  const live = tests.length === 0 && lines.some((line) => RED.test(line));
+  const failed = Math.max(total(tests, 'failed') + unloaded, total(files, 'failed'), Number(live));
+  const passed = total(tests.length > 0 ? tests : files, 'passed');
+  // A file that does not load shows only among the suites, so the line of the tests is no proof by itself.
   const whole =
-    (files.length > 0 && tests.length > 0) || lines.some((line) => line.startsWith('No tests found, exiting'));
+    (files.length >= Math.max(tests.length, 1) && (tests.length > 0 || passed > 0)) ||
+    lines.some((line) => line.startsWith('No tests found, exiting'));
   return reportOf(
     {
-      passed: total(tests, 'passed'),
+      passed,
       failed,
       failures,
       unrun: total(tests, 'skipped') + total(tests, 'todo'),
@@ -22,6 +26,9 @@ export const readJest: Reader = (lines) => {
     whole,
   );
 };
+
+/** A file that failed. Vitest's lines have two spaces, and go on after the file. */
+const RED = /^(FAIL | FAIL {2})(\S+ )?\S+\.(test|spec)\.[cm]?[jt]sx?( \([\d.]+ m?s[^()]*\))?$/;
 
 /** The code frame, the stack, or whatever comes next. */
 const AFTER_MESSAGE = /^(\S| FAIL | PASS | {2}● | +(> )?\d+ \|| +at )/;
@@ -41,8 +48,8 @@ function failuresIn(lines: string[], summarised: boolean): Failure[] {
         .at(-1);
     }
     if (line.startsWith('Test Suites: ')) failing = false;
-    const title = /^ {2}● (\S.*)/.exec(line)?.[1];
-    if (!failing || !title || title === 'Console') continue;
+    const title = /^(?: {2})?● (\S.*)/.exec(line)?.[1];
+    if (!title || !(failing || (!file && title.includes(' › '))) || title === 'Console') continue;
     const name = title === 'Test suite failed to run' ? file : title.replaceAll(' › ', ' > ');
     if (name) failures.push({ name, file, detail: detailAt(lines, at + 1, (next) => AFTER_MESSAGE.test(next)) });
   }

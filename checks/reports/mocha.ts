@@ -1,7 +1,7 @@
 import { captured, detailAt, type Failure, type Reader, reportOf, total, withoutRepeats } from './report.ts';
 
-const PASSING = /^ {2}\d+ passing \(\d+(ms|[smh])\)$/;
-const FAILING = /^ {2}\d+ failing$/;
+const PASSING = /^(?: {2})?\d+ passing \(\d+(ms|[smh])\)$/;
+const FAILING = /^(?: {2})?\d+ failing$/;
 
 export const readMocha: Reader = (lines) => {
   const passes = lines.filter((line) => PASSING.test(line));

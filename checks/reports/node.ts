@@ -5,10 +5,12 @@ import { detailAt, detailOf, explained, labelled, type Reader, reportOf, sum } f
 export const readNode: Reader = (lines) => {
   // Skips and todos are counted below the line that marks the summary as Node's.
   const summary = lines.filter(
-    (line, at) => /^[#ℹ] \w+ \d+$/.test(line) && inNodeSummary(lines, / (skipped|todo) /.test(line) ? at - 2 : at),
+    (line, at) =>
+      /^[#ℹ] \w+ \d+$/.test(line) &&
+      (line.startsWith('ℹ') || inNodeSummary(lines, / (skipped|todo) /.test(line) ? at - 2 : at)),
   );
-  const [passes, fails, cancels, skips, todos] = ['pass', 'fail', 'cancelled', 'skipped', 'todo'].map((word) =>
-    labelled(summary, new RegExp(`^[#ℹ] ${word} +(?=\\d+$)`)).map(Number),
+  const [tests, passes, fails, cancels, skips, todos] = ['tests', 'pass', 'fail', 'cancelled', 'skipped', 'todo'].map(
+    (word) => labelled(summary, new RegExp(`^[#ℹ] ${word} +(?=\\d+$)`)).map(Number),
   );
   const results = [...tapResults(lines), ...specResults(lines)];
   const files = results.filter(({ name, indent, failed }) => !failed && !indent && FILE.test(name)).length;
@@ -32,7 +34,8 @@ export const readNode: Reader = (lines) => {
       incomplete: red.some(({ name, parent, suite }) => !parent && (suite || FILE.test(name))),
       uncounted: !fails?.length,
     },
-    Boolean(passes?.length && fails?.length),
+    // With the cancelled tests filtered out, only the total shows that there were none.
+    Boolean(passes?.length && fails?.length && (cancels?.length || sum(tests) === sum(passes) + sum(skips))),
   );
 };
 

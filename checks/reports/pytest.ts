@@ -1,3 +1,4 @@
+import { each } from './format.ts';
 import {
   captured,
   detailOf,
@@ -15,7 +16,8 @@ const SUMMARY = new RegExp(`^(?:=+ )?(?:no tests ran|${COUNT}(?:, ${COUNT})*) in
 export const readPytest: Reader = (lines) => {
   const summaries = lines.filter((line) => SUMMARY.test(line));
   const messages = messagesIn(lines);
-  const listed = lines.flatMap((line) => failureIn(line, messages) ?? []);
+  const recap = lines.flatMap((line) => failureIn(line, messages) ?? []);
+  const listed = recap.length > 0 ? recap : each(lines, LIVE, ([file, name = '']) => ({ name, file }));
   // An interrupted run still prints how many tests it had passed.
   const interrupted = lines.some((line) => /^!+ (KeyboardInterrupt|_pytest\.outcomes\.Exit)/.test(line));
   return reportOf(
@@ -31,6 +33,9 @@ export const readPytest: Reader = (lines) => {
     summaries.length > 0 && !interrupted,
   );
 };
+
+/** With -v, for when the short summary is cut off. */
+const LIVE = /^([^\s:]+\.py)::(.+?) (?:FAILED|ERROR)(?: +\[ *\d+%\])?$/;
 
 /** As -v prints them, and as xdist and the short summary do. */
 const SKIPS = [

@@ -33,7 +33,8 @@ const readStream: Reader = (lines) => {
   }
   // Tape's summary counts skips and todos as passes.
   const passed = Math.max(count('pass') - count('skip') - count('todo'), 0);
-  const summarised = plans.length > 0 && count('tests') > 0 && count('tests') === count('pass');
+  const summarised =
+    (plans.length > 0 || summary.includes('# fail 0')) && count('tests') > 0 && count('tests') === count('pass');
   return reportOf(
     { ...read, passed, failed: Math.max(count('fail'), red), uncounted: count('tests') === 0 },
     summarised,

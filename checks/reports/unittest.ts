@@ -6,7 +6,7 @@ const SKIP = / \.\.\. (skipped ['"]|expected failure$)/;
 const VERDICT = /^(OK|FAILED|NO TESTS RAN)(?: \(((?:[a-z ]+=\d+,?)+)\))?$/;
 
 export const readUnittest: Reader = (lines) => {
-  const runs = lines.flatMap((line, at) => runOf(line, lines[at - 2]) ?? []);
+  const runs = lines.flatMap((line, at) => runOf(line, lines[at - 1] || lines[at - 2]) ?? []);
   const listed = lines.flatMap((_, at) => failureAt(lines, at) ?? []);
   if (runs.length + listed.length === 0) return undefined;
   // Subtests and whole classes add to the skips and failures but not to the tests run, so the marks count too.

@@ -1,3 +1,4 @@
+import { each } from './format.ts';
 import {
   captured,
   detailAt,
@@ -11,7 +12,8 @@ import {
   total,
 } from './report.ts';
 
-const HEADING = /^ FAIL {2}/;
+/** A client may trim the space from the first line. */
+const HEADING = /^ ?FAIL {2}/;
 /** A project's name comes before a file's: between bars, or padded when it is coloured. */
 const PROJECT = /^(\|[^|]*\| | .*? {2})/;
 
@@ -19,11 +21,18 @@ export const readVitest: Reader = (lines) => {
   const files = labelled(lines, /^ *Test Files {2}(?=\d|no tests)/);
   const tests = labelled(lines, /^ *Tests {2}(?=\d|no tests)/);
   const unhandled = tests.length > 0 ? total(labelled(lines, /^ *Errors {2}(?=\d)/), 'error') : 0;
-  const failures = explained(distinct(failuresIn(lines)), straysIn(lines));
+  const failures = explained(
+    distinct(failuresIn(lines).concat(tests.length > 0 ? [] : crossed(lines))),
+    straysIn(lines),
+  );
   const unloaded = failures.filter(({ name, file }) => name === file).length;
-  const failed = Math.max(total(tests, 'failed') + unloaded, total(files, 'failed')) + unhandled;
-  const whole = (files.length > 0 && tests.length > 0) || lines.some((line) => line.startsWith('No test files found'));
-  const passed = total(tests, 'passed');
+  const live = tests.length > 0 ? 0 : sum(captured(lines, RED_FILE).map(Number));
+  const failed = Math.max(total(tests, 'failed') + unloaded, total(files, 'failed'), live) + unhandled;
+  const passed = tests.length > 0 ? total(tests, 'passed') : total(files, 'passed');
+  // A file that does not load shows only among the files, so the line of the tests is no proof by itself.
+  const whole =
+    (files.length >= Math.max(tests.length, 1) && (tests.length > 0 || passed > 0)) ||
+    lines.some((line) => line.startsWith('No test files found'));
   const skipped = total(tests, 'todo') + total(tests, 'expected fail');
   const unrun = total(tests, 'skipped');
   // With --bail, the parts fall short of the number in brackets.
@@ -35,6 +44,15 @@ export const readVitest: Reader = (lines) => {
     whole,
   );
 };
+
+const RED_FILE = /^ ?❯ .* \(\d+ tests? \| (\d+) failed/;
+
+/** From the verbose list. The default one leaves out a test's suites in some versions. */
+const crossed = (lines: string[]): Failure[] =>
+  each(lines, /^ *× (?:\|[^|]*\| )?(\S+\.[cm]?[jt]sx?) > (.+)/, ([file, title = '']) => ({
+    name: title.replace(/ \d+ms( \(retry x\d+\))?$/, ''),
+    file,
+  }));
 
 /** A file that is skipped as a whole is named by its path. */
 const skipName = (title: string) =>

@@ -6,6 +6,7 @@ import { testOutcome } from '../../checks/outcome.ts';
 import { readVerdict } from '../../checks/verdict.ts';
 import { readCriteria } from '../../guard/criteria.ts';
 import { junk, mostly, pieces, runs, someOf } from '../support/arbitrary.ts';
+import { CAPTURED, captured } from '../support/reports.ts';
 import { SUITE, story } from '../support/story.ts';
 import { shippedTable } from '../support/table.ts';
 
@@ -60,6 +61,24 @@ test('any verdict or test output makes a valid receipt', () => {
       },
     ),
     runs(1500),
+  );
+});
+
+test('a captured run with lines lost, cut short or mixed with another makes a valid receipt', () => {
+  const lines = fc.constantFrom(...CAPTURED).map((name) => captured(name).split('\n'));
+  const mangled = lines.chain((all) => fc.oneof(fc.subarray(all), fc.shuffledSubarray(all)));
+  const s = story();
+  fc.assert(
+    fc.property(mangled, mangled, fc.nat(200), (first, second, width) => {
+      const output = [...first, ...second.map((line) => line.slice(0, width))].join('\n');
+      const { report, ...outcome } = testOutcome({
+        output,
+        trust: { zero: false, nonzero: false },
+        worktree: '/project',
+      });
+      expect(s.check({ test: SUITE, ...outcome }).class).toBeDefined();
+    }),
+    runs(1000),
   );
 });
 
