@@ -5,10 +5,16 @@ import { captured, detailAt, distinct, type Failure, MAX_DETAIL_LINES } from './
 /** Without its package, which not every reporter prints. */
 const javaName = (suite: string, test: string) => `${suite.split('.').at(-1)} > ${test.replace(/\(\)$/, '')}`;
 
+const UNCOMPILED = /^(?:\[ERROR\] )?(\S+\.java):(?:\[\d+,\d+\]|\d+: error:) (.*)/;
+
+/** The files of tests that did not compile, if a line shows that step to have failed. */
+const uncompiled = (lines: string[], step: RegExp): Failure[] =>
+  shows(lines, step) ? distinct(each(lines, UNCOMPILED, ([file = '', detail]) => ({ name: file, file, detail }))) : [];
+
 const RECAPPED = /^\[ERROR\] {3}((?:[a-z]\w*\.)*[A-Z][\w$]*)(?:>[\w$]+)?\.([\w$]+)[^ ]*(?: (?:» )?(.*))?$/;
 /** Surefire 2 puts the class in brackets, and Surefire 3 in front. */
 const LIVE =
-  /^(?:\[ERROR\] )?(?:([\w$]+)\S*\(([\w.$]+)\) |([\w.$]+)\.([\w$]+)(?:[([].*)? (?:--)?) Time elapsed: .* <<< (?:FAILURE|ERROR)!$/;
+  /^(?:\[ERROR\] )?(?:([\w$]+)(?:\[[^\]]*\])?\(([\w.$]+)\) |([\w.$]+)\.([\w$]+)(?:[([].*)? (?:--)?) Time elapsed: .* <<< (?:FAILURE|ERROR)!$/;
 
 function surefireFailures(lines: string[], summaries: string[]): Failure[] {
   // A test that passes when it is run again has failed only above the summary.
@@ -34,7 +40,8 @@ export const readMaven = readerOf({
   },
   // One module may pass before another fails, or its JVM may die.
   whole: (_, lines) => !shows(lines, /^\[(INFO\] BUILD FAILURE|ERROR\] Failed to execute goal)/),
-  failures: surefireFailures,
+  failures: (lines, summaries) =>
+    surefireFailures(lines, summaries).concat(uncompiled(lines, /^\[ERROR\] Failed to execute goal \S+:testCompile /)),
   red: /^\[ERROR\] Failed to execute goal .*: There are test failures/,
   none: /^\[(INFO\] No tests to run\.|ERROR\] Failed to execute goal .*: No tests (were executed|matching pattern))/,
   stopped: /^\[ERROR\] .*The forked VM terminated without/,
@@ -58,11 +65,13 @@ export const readGradle = readerOf({
     return { passed: listed || Number(shows(lines, GRADLE_TASK)), failed, skipped, uncounted: listed === 0 };
   },
   whole: (_, lines) => shows(lines, GRADLE_TASK) && !shows(lines, /^BUILD FAILED/),
-  failures: (lines) =>
-    gradleTests(lines, 'FAILED').map(({ name, at }) => ({
+  failures: (lines) => [
+    ...gradleTests(lines, 'FAILED').map(({ name, at }) => ({
       name,
       detail: detailAt(lines, at + 1, (next) => /^(\S| +at )/.test(next)),
     })),
+    ...uncompiled(lines, /^> Task \S*:compileTestJava FAILED$/),
+  ],
   skips: (lines) => gradleTests(lines, 'SKIPPED').map(({ name }) => name),
   red: /^> There were failing tests\./,
   none: /^ *> No tests found for given includes/,
@@ -71,6 +80,13 @@ export const readGradle = readerOf({
 /** VSTest's line for each assembly, and the terminal logger's for them all. */
 const DOTNET =
   /^((Passed|Failed|Skipped)! +- Failed: +\d+, Passed: +\d+, Skipped: +\d+, Total: |Test summary: total: \d+, failed: \d+, succeeded: )/;
+
+/** That of the test's own frame, as the error may be thrown somewhere else each time. */
+function fileOf(name: string, below: string[]): string | undefined {
+  const own = `${name.split('(')[0]}(`;
+  const frames = below.filter((line) => line.startsWith('  ') && line.includes(own));
+  return captured(frames, /^ +at [^(]*\([^)]*\) in (.+):line \d+$/)[0];
+}
 
 export const readDotnet = readerOf({
   summary: DOTNET,
@@ -85,7 +101,7 @@ export const readDotnet = readerOf({
     distinct(
       each(lines, /^ {0,2}Failed (\S.*) \[(?:< )?\d[\d msh]*\]$/, ([name = ''], at) => ({
         name,
-        file: captured(lines.slice(at, at + MAX_DETAIL_LINES), /^ +at .* in (.+):line \d+$/)[0],
+        file: fileOf(name, lines.slice(at, at + MAX_DETAIL_LINES)),
         detail: lines[at + 1]?.endsWith('Error Message:')
           ? detailAt(lines, at + 2, (next) => /^( {2}(Stack Trace:|Failed )|Failed! )/.test(next))
           : undefined,

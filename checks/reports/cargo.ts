@@ -37,6 +37,7 @@ const isIncomplete = (lines: string[]) =>
 
 /** A test's panic or error follows whatever it printed. Nextest indents it, and --nocapture prints it at once. */
 function withMessages(failures: Failure[], lines: string[]): Failure[] {
+  if (failures.length === 0) return failures;
   const messages = new Map<string | undefined, string | undefined>();
   let test: string | undefined;
   for (const [at, line] of lines.entries()) {
@@ -57,6 +58,7 @@ function failuresIn(lines: string[]): Failure[] {
   const details = new Map<string, string | undefined>();
   let buildError: string | undefined;
   for (const [at, line] of lines.entries()) {
+    if (!line) continue;
     const [, live] = /^test (.+?)(?: - should panic)? \.\.\. FAILED$/.exec(line) ?? [];
     if (live) names.push(live);
     if (line.startsWith('test result: FAILED. ')) for (const name of listAbove(lines, at - 1)) names.push(name);

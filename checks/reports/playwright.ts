@@ -33,13 +33,13 @@ export const readPlaywright = readerOf({
 
 /** The last lines of a red run are those of a green one, so the gap above the summary must show, or all be counted. */
 function isWhole(lines: string[]): boolean {
-  let top: string | undefined;
-  let [whole, counted] = [false, 0];
+  let [gap, listing, whole, counted] = [false, false, false, 0];
   for (const line of lines) {
-    if (PASSED.test(line) && top !== '') whole = false;
-    else if (PASSED.test(line)) whole = true;
-    if (PASSED.test(line) || OUTCOME.test(line)) counted += Number.parseInt(line, 10);
-    else if (!(line.includes(' › ') && LISTED.test(line))) top = line;
+    if (PASSED.test(line)) whole = gap;
+    const counts = PASSED.test(line) || OUTCOME.test(line);
+    if (counts) counted += Number.parseInt(line, 10);
+    listing = counts || (listing && LISTED.test(line));
+    if (!listing) gap = /^($| {2}Consider .* slow (test )?files)/.test(line);
   }
   return whole || (counted > 0 && counted === sum(captured(lines, RUNNING).map(Number)));
 }

@@ -152,12 +152,21 @@ export const readPhpunit = readerOf({
     const skipped = count(/Skipped: (\d+)/) + count(/Incomplete: (\d+)/);
     return { passed: count(/^(?:OK \(|Tests: )(\d+)/) - failed - skipped, failed, skipped };
   },
-  failures: (lines) =>
-    phpEntries(lines, /\d (error|failure)s?:/).map(({ name, at }) => ({
-      name,
-      file: captured(lines.slice(at, at + MAX_DETAIL_LINES), PHP_PLACE).find((file) => file.endsWith('Test.php')),
-      detail: detailAt(lines, at + 1, until(/^(\S+\.php:\d+$|\d+\) |--$|[A-Z]+!$)/)),
+  failures: (lines) => [
+    ...phpEntries(lines, /\d (error|failure)s?:/).map(({ name, at }) => {
+      const own = `${name.split(' > ')[0]?.split('\\').at(-1)}.php`;
+      return {
+        name,
+        file: captured(lines.slice(at, at + MAX_DETAIL_LINES), PHP_PLACE).find((file) => file.endsWith(own)),
+        detail: detailAt(lines, at + 1, until(/^(\S+\.php:\d+$|\d+\) |--$|[A-Z]+!$)/)),
+      };
+    }),
+    ...each(lines, /^PHP Fatal error: {2}Uncaught (.*) in (\S+Test\.php):\d+$/, ([detail, file = '']) => ({
+      name: file,
+      file,
+      detail,
     })),
+  ],
   skips: (lines) => phpEntries(lines, /skipped|incomplete/).map(({ name }) => name),
   none: /^No tests executed!$/,
 });

@@ -71,6 +71,14 @@ it.each([
   expect(resultOf(`${captured('bun-green')}\n${footer.replace('test', 'lint')}`)).toBe('green');
 });
 
+it('does not take a blank line above a cut list for the top of a Playwright summary', () => {
+  expect(resultOf(`\n${captured('playwright-red').trimEnd().split('\n').slice(-2).join('\n')}`)).toBeUndefined();
+});
+
+it('leaves a Ruby file that does not load to the exit status, as nothing in it speaks of tests', () => {
+  expect(resultOf(captured('minitest-load'))).toBeUndefined();
+});
+
 const READER: Record<string, string> = { bats: 'tap', perl: 'tap', prove: 'tap', tape: 'tap', tasks: 'bun' };
 
 it.each(CAPTURED)('leaves %s to its own reader', (name) => {

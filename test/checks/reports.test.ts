@@ -176,6 +176,9 @@ const RUNS: [string, number, string[]][] = [
   ['gradle-green', 1, []],
   ['gradle-skips', 1, []],
   ['gradle-none', 0, []],
+  ['phpunit-load', 0, ['/project/BrokenTest.php']],
+  ['maven-load', 0, ['/project/src/test/java/demo/BrokenTest.java']],
+  ['gradle-load', 0, ['/project/src/test/java/demo/BrokenTest.java']],
 ];
 
 describe.each(RUNS)('%s', (name, passed, failing) => {
