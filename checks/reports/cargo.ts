@@ -37,10 +37,11 @@ const isIncomplete = (lines: string[]) =>
 
 /** A test's panic or error follows whatever it printed. Nextest indents it, and --nocapture prints it at once. */
 function withMessages(failures: Failure[], lines: string[]): Failure[] {
+  if (failures.length === 0) return failures;
   const messages = new Map<string | undefined, string | undefined>();
   let test: string | undefined;
   for (const [at, line] of lines.entries()) {
-    const heading = /^---- (.+) stdout ----$/.exec(line)?.[1] ?? STATUS.exec(line)?.[2];
+    const heading = /^(?:\d+\. )?---- (.+) stdout ----$/.exec(line)?.[1] ?? STATUS.exec(line)?.[2];
     if (heading || line === 'failures:') test = heading && lastWord(stable(heading));
     const thread = /\bthread '([^']+)' (?:\(\d+\) )?panicked at \S+:$/.exec(line)?.[1];
     const ends = (next: string) => /^ *($|stack backtrace:|note: run with |test .* \.\.\. |FAILED$)/.test(next);
@@ -57,10 +58,13 @@ function failuresIn(lines: string[]): Failure[] {
   const details = new Map<string, string | undefined>();
   let buildError: string | undefined;
   for (const [at, line] of lines.entries()) {
+    if (!line) continue;
     const [, live] = /^test (.+?)(?: - should panic)? \.\.\. FAILED$/.exec(line) ?? [];
     if (live) names.push(live);
     if (line.startsWith('test result: FAILED. ')) for (const name of listAbove(lines, at - 1)) names.push(name);
-    const [, shown] = /^---- (.+) stdout ----$/.exec(line) ?? [];
+    // rtk numbers the failures.
+    const [, numbered, shown] = /^(\d+\. )?---- (.+) stdout ----$/.exec(line) ?? [];
+    if (numbered && shown) names.push(shown);
     if (shown) details.set(stable(shown), messageAt(lines, at + 1));
     if (/^error(\[E\d+\])?: /.test(line)) buildError ??= detailAt(lines, at, (next) => next === '');
     const [, crate] = /^error: could not compile `([^`]+)`/.exec(line) ?? [];
@@ -84,7 +88,9 @@ function listAbove(lines: string[], end: number): string[] {
 }
 
 const messageAt = (lines: string[], start: number) =>
-  detailAt(lines, start, (next) => /^(---- |failures:$|stack backtrace:|note: run with )/.test(next));
+  detailAt(lines, start, (next) =>
+    /^((\d+\. )?---- |test result: |failures:$|stack backtrace:|note: run with )/.test(next),
+  );
 
 const STATUS = /^ +(TRY \d+ )?(?:FAIL|LEAK-FAIL|TIMEOUT|TMT|ABORT|SIG[A-Z]+) \[ *[\d.]+s\] (?:\([ \d/─]+\) )?(.+)/;
 const SUMMARY = /^ +Summary \[ *[\d.]+s\] (?=[\d/]+ tests? run: )/;
