@@ -22,7 +22,10 @@ export const golangci: Tool = {
     // The compiler ends some messages with a word in brackets too.
     rule('finding', re`${GO}${AT_COLUMN}: ${MESSAGE} \((?!value|variable|constant|type)(?<code>[a-z][a-z\d_]{2,})\)$`),
     rule('finding', re`${GO}${AT}: ${MESSAGE} \((?<code>${GO_LINTERS})\)$`),
-    rule('finding', re`${GO}${AT_COLUMN}: (?!too many errors)${MESSAGE}`, { follows: true }),
+    rule('finding', re`${GO}${AT_COLUMN}: (?!too many errors)${MESSAGE}`, {
+      follows: true,
+      after: re`\t[^^]*$|\S+\.go:\d|-: `,
+    }),
     rule('summary', re`(?<count>\d+) issues:$|0 issues\.$`),
     rule('tally', re`\* (?<code>\w+): (?<times>\d+)$`, { follows: true }),
     rule('tally', re`\* (?<code>${GO_LINTERS}|typecheck): (?<times>\d+)$`),
@@ -65,12 +68,9 @@ export const rust: Tool = {
     rule('summary', re`error: aborting due to (?<count>\d+) previous error`),
     rule(
       'failed',
-      re`error: (?:could not compile |aborting due to )|For more information about (?:this|an) error, try .rustc`,
+      re`error: (?:could not compile |aborting due to )|warning: build failed, |For more information about (?:this|an) error, try .rustc`,
     ),
-    rule(
-      'stopped',
-      re`warning: build failed, waiting for other jobs|error: (?:failed to run custom build|linking with )`,
-    ),
+    rule('stopped', re`error: (?:failed to run custom build|linking with )`),
     rule('minor', re`warning: \S+ \(.*\) generated \d+ warning|warning: \d+ warnings? emitted|Diff in \S+\.rs`),
     rule('finding', re`error\[(?<code>E\d+)\]: ${MESSAGE}`, { next: ARROW, optional: true, summed: true }),
     // With neither a code nor a place in a source file, it may be any program's error.
@@ -79,18 +79,19 @@ export const rust: Tool = {
     rule('summary', re` *Finished \S+ (?:profile )?\[.*\] target\(s\) in `),
     rule('heading', re` +(?:Compiling|Checking) \S+ v\d`, { summed: true }),
     // rtk
-    rule('summary', re`cargo (?:build|check|clippy): (?<count>\d+) errors, (?<warnings>\d+) warnings`),
+    rule('summary', re`cargo (?:build|check|clippy): (?<count>\d+) errors, (?<warnings>\d+) warnings`, { leads: true }),
     rule('summary', re`(?:✓ )?cargo (?:(?:build|check) \(\d+ crates compiled\)|clippy: No issues found)`),
     rule('heading', re` {2}(?:(?<code>E\d{4})|${MESSAGE}) \(\d+x\)$`, { follows: true }),
-    rule('finding', re` {4}${RS}${AT_COLUMN}$`, { follows: true, under: true }),
+    rule('finding', re` {4}${RS}${AT_COLUMN}$`, { follows: true, under: true, ungraded: true }),
   ],
 };
 
-const C = `${path('[ch](?:pp|xx|c|h|\\+\\+)?|cuh?|mm?|in[cl]|[it]pp|tcc')}${AT}`;
+const C = `${path('[ch](?:pp|xx|c|h|\\+\\+)?|cuh?|mm?|in[cl]|[it]pp|tcc')}${AT_COLUMN}`;
 
 export const gcc: Tool = {
   tool: 'gcc',
   rules: [
+    // Each needs a column, as test frameworks print `file:line: error:` for an assertion.
     rule('finding', re`${C}: error: ${MESSAGE} \[-Werror(?:=|,-W)(?<code>[\w+-]+)=?\]$`),
     rule('finding', re`${C}: fatal error: ${MESSAGE}`, { stops: true }),
     rule('finding', re`${C}: (?<level>error|warning): ${MESSAGE}`),
@@ -113,6 +114,8 @@ const SYMBOL = {
 
 export const javac: Tool = {
   tool: 'javac',
+  // Maven names each type with its package.
+  aside: /(?<![\w.])(?:[a-z]\w*\.)+(?=[A-Z])/g,
   stops: /^ (.* expected$|illegal start of|reached end of file|unclosed |not a statement)/,
   rules: [
     rule('finding', re` *${JAVA}${AT}: (?<level>error|warning): ${MESSAGE}`, SYMBOL),

@@ -15,6 +15,8 @@ type Kind = 'finding' | 'heading' | 'summary' | 'tally' | 'minor' | 'strict' | '
 export interface Rule {
   is: Kind;
   line: RegExp;
+  /** The line before must match this, and adds its groups. */
+  after?: RegExp;
   /** One of the next lines must match this, and adds its groups. */
   next?: RegExp;
   /** How many lines to search for `next`. One by default. */
@@ -27,6 +29,10 @@ export interface Rule {
   under?: boolean;
   /** A summary always comes later, so output without one is cut. */
   summed?: boolean;
+  /** Errors and warnings look alike in it, so it is a finding only if the summary counted no warnings. */
+  ungraded?: boolean;
+  /** This summary comes before its findings. */
+  leads?: boolean;
   /** Other errors may hide behind this one. */
   stops?: boolean;
 }
@@ -43,7 +49,7 @@ export interface Tool {
   stops?: RegExp;
   /** Messages of syntax errors, where each format words them differently. They get the code `syntax`. */
   syntax?: RegExp;
-  /** The end of a message, which only some formats print. */
+  /** The parts of a message that only some formats print. */
   aside?: RegExp;
 }
 
@@ -66,5 +72,5 @@ export const rule = (is: Kind, line: RegExp, more: Partial<Rule> = {}): Rule => 
 /** rtk names a linter's worst files, each with its commonest rules and their numbers. */
 export const RTK_FILES = [
   rule('heading', re` {2}(?<file>\S+) \(\d+ issues\)$`, { follows: true }),
-  rule('finding', re` {4}(?<code>[\w@/-]+) \((?<times>\d+)\)$`, { follows: true, under: true }),
+  rule('finding', re` {4}(?<code>[\w@/-]+) \((?<times>\d+)\)$`, { follows: true, under: true, ungraded: true }),
 ];

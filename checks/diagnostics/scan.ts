@@ -40,17 +40,36 @@ export interface Hit {
   end: number;
 }
 
-export function* hitsIn(lines: string[]): Generator<Hit> {
+/** Bounds the work. Of more lines than twice this that may be a tool's, only the first and the last are read. */
+const MAX_EACH_END = 10_000;
+
+export function scan(lines: string[]): { hits: Iterable<Hit>; whole: boolean } {
+  const starts: number[] = [];
+  lines.forEach((line, at) => {
+    if (line && ANY_RULE.test(line)) starts.push(at);
+  });
+  const skipped = starts.splice(MAX_EACH_END, starts.length - 2 * MAX_EACH_END);
+  return { hits: hitsAt(starts, lines), whole: skipped.length === 0 };
+}
+
+function* hitsAt(starts: number[], lines: string[]): Generator<Hit> {
   let last: Tool | undefined;
-  for (let start = 0; start < lines.length; start++) {
-    const line = lines[start];
-    if (!line || !ANY_RULE.test(line)) continue;
+  for (const start of starts) {
+    const line = lines[start] ?? '';
     for (const { tool, rule } of RULES) {
       if ((rule.follows && tool !== last) || !rule.line.test(line)) continue;
+      const before = rule.after?.exec(lines[start - 1] ?? '');
+      if (before === null) continue;
       const [end, more] = nextOf(rule, lines, start) ?? [];
       if (end === undefined && rule.next && !rule.optional) continue;
       last = tool;
-      yield { tool, rule, groups: Object.assign(rule.line.exec(line)?.groups ?? {}, more), start, end: end ?? start };
+      yield {
+        tool,
+        rule,
+        groups: Object.assign(rule.line.exec(line)?.groups ?? {}, before?.groups, more),
+        start,
+        end: end ?? start,
+      };
       break;
     }
   }

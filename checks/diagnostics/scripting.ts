@@ -68,7 +68,7 @@ const DIALYZER = String.raw`no_return|call(?:back)?(?:_\w+)?|pattern_match\w*|\w
 export const elixir: Tool = {
   tool: 'elixir',
   formatting:
-    /^ (Line is too long|There should be no (trailing|more than \d+ consecutive)|.*not alphabetically ordered)/,
+    /^ (Line is too long|There should be no (trailing|more than \d+ consecutive)|The alias \S+ is not alphab)/,
   rules: [
     rule('finding', re`\s*(?<level>error|warning): ${MESSAGE}`, { next: re`\s*└─ (?:\(.*\) )?${EX}${AT}`, within: 30 }),
     // Before Elixir 1.15

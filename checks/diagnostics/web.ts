@@ -11,14 +11,13 @@ export const tsc: Tool = {
   stops: /^TS(10\d\d|11[0-8]\d|138[12]|14[34]\d|1472|170(02|08|14|15)) /,
   rules: [
     rule('finding', re`${TS_FILE}\((?<at>\d+,\d+)\): ${TS_ERROR}`),
-    rule('finding', re`${TS_FILE}${AT_COLUMN} - ${TS_ERROR}`),
+    rule('finding', re` *${TS_FILE}${AT_COLUMN} - ${TS_ERROR}`),
     rule('finding', re`${TS_ERROR}`),
     rule('summary', re`Found (?<count>\d+) errors? in (?:\d+ files\.|the same file, starting at: .+|[^:]+:\d+)$`),
     rule('summary', re`Found (?<count>\d+) errors?\.$`, { follows: true }),
     rule('failed', re`Errors {2}Files$`),
     // Next.js prints the first error only, and no code.
-    rule('heading', re`${TS_FILE}${AT_COLUMN}$`, { next: re`Type error: ` }),
-    rule('finding', re`Type error: ${MESSAGE}`, { under: true, stops: true }),
+    rule('finding', re`Type error: ${MESSAGE}`, { after: re`${TS_FILE}${AT_COLUMN}$`, stops: true }),
     // rtk
     rule('summary', re`(?:✓ )?TypeScript: (?:No errors found|(?<count>\d+) errors(?: in \d+ files)?)$`),
     rule('heading', re`${TS_FILE} \(\d+ errors\)$`, { next: re` {2}L\d+: TS` }),
@@ -41,6 +40,7 @@ export const eslint: Tool = {
       next: re`\s*\d+:\d+ |✖|.*${RULE_ID}`,
       within: 30,
       optional: true,
+      follows: true,
       under: true,
       summed: true,
     }),
@@ -72,6 +72,7 @@ export const biome: Tool = {
     rule('usage', re`Checked 0 files in `),
     rule('summary', re`Checked \d+ files? in \d+\S{1,3}(?:\.|$)`),
     rule('summary', re`Found (?<count>\d+) errors?\.$`, { follows: true }),
+    rule('summary', re`Found (?<count>\d+) errors?\.$`, { next: re`Found \d+ (?:warning|info)|(?:check|lint|ci) ━` }),
     rule('minor', re`Found \d+ warnings?\.$`),
     // Errors are counted first, so here it has left out only warnings.
     rule('minor', re`Diagnostics not shown: `, { next: re`Found \d+ (?:warning|info)`, within: 2 }),
@@ -98,13 +99,14 @@ export const bundler: Tool = {
       next: re`\s*╭─\[ ?${path(ANY)}${AT_COLUMN}`,
       follows: true,
     }),
-    // Rollup
-    rule('finding', re`${ROLLUP}${path(ANY)} \((?<at>\d+:\d+)\): ${MESSAGE}`, { follows: true }),
+    // Rollup. Its warnings have this shape too.
+    rule('finding', re`${ROLLUP}${path(ANY)} \((?<at>\d+:\d+)\): ${MESSAGE}`, { after: re`error during build:` }),
     rule('finding', re`\[!\] ${ROLLUP}${path(ANY)} \((?<at>\d+:\d+)\): ${MESSAGE}`),
     rule(
       'finding',
       re`${ROLLUP}(?<message>(?:Could not|Rollup failed to) resolve (?:import )?"[^"]+") from "(?<file>[^"]+)"`,
     ),
+    rule('finding', re`\[vite:[\w-]+\] (?!Transform failed)${MESSAGE}`, { next: re`file: ${path(ANY)}${AT_COLUMN}$` }),
     rule('usage', re`\s*${ROLLUP}(?:Could not|Cannot) resolve entry module`),
     rule('failed', re`error during build:|[✗x] Build failed in |\[!\] (?:\(plugin |\w*Error: )`),
     rule('failed', re`(?:CJS|ESM|IIFE|DTS) Build (?:failed|error)|\s*(?:Error: )?Build failed with \d+ errors?:`),
