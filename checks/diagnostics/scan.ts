@@ -24,10 +24,11 @@ const TOOLS = [
 ];
 const RULES = TOOLS.flatMap((tool) => tool.rules.map((rule) => ({ tool, rule })));
 
-/** Most lines are no tool's, and one pattern tells that much sooner than a hundred. */
-const ANY_RULE = new RegExp(
-  `^(?:${RULES.map(({ rule }) => rule.line.source.slice(1).replace(/\(\?<\w+>/g, '(?:')).join('|')})`,
-);
+let combined: RegExp | undefined;
+
+/** Most lines are no tool's, and one pattern tells that much sooner than a hundred. Made only when needed. */
+const anyRule = () =>
+  new RegExp(`^(?:${RULES.map(({ rule }) => rule.line.source.slice(1).replace(/\(\?<\w+>/g, '(?:')).join('|')})`);
 
 export type Groups = Partial<Record<string, string>>;
 
@@ -44,10 +45,9 @@ export interface Hit {
 const MAX_EACH_END = 10_000;
 
 export function scan(lines: string[]): { hits: Iterable<Hit>; whole: boolean } {
+  combined ??= anyRule();
   const starts: number[] = [];
-  lines.forEach((line, at) => {
-    if (line && ANY_RULE.test(line)) starts.push(at);
-  });
+  for (let at = 0; at < lines.length; at++) if (lines[at] && combined.test(lines[at] ?? '')) starts.push(at);
   const skipped = starts.splice(MAX_EACH_END, starts.length - 2 * MAX_EACH_END);
   return { hits: hitsAt(starts, lines), whole: skipped.length === 0 };
 }
