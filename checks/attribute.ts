@@ -1,12 +1,12 @@
 // Which part of a line's output, and of its exit status, belongs to each of its checks.
 import { HOLE } from '../base/shell-words.ts';
-import { type Diagnosis, readDiagnostics } from './diagnostics/index.ts';
+import type { Diagnosis } from './diagnostics/index.ts';
 import { linesOf } from './lines.ts';
-import type { Shown } from './outcome.ts';
-import { combined, type Report, readReports } from './reports/index.ts';
+import { readAll, type Shown } from './outcome.ts';
+import { combined, type Report } from './reports/index.ts';
 import type { FoundCheck } from './shell/checks.ts';
 import type { Command } from './shell/commands.ts';
-import { mayHideFailure, showsOldText } from './shell/displays.ts';
+import { mayHideFailure, mayLoseStart, showsOldText } from './shell/displays.ts';
 import type { Trust } from './shell/state.ts';
 
 /** `unlisted` marks a command that is a check only if its output shows one. */
@@ -29,7 +29,8 @@ export function attribute(
   { output, exit }: { output: string; exit?: number },
 ): Share[] {
   const shares = new Map<Candidate, Share>();
-  for (const { lines, commands: there } of stretchesOf(linesOf(output), commands, runs)) {
+  for (const { raw, commands: there } of stretchesOf(output.trimEnd().split(/\r?\n/), commands, runs)) {
+    const lines = linesOf(raw.join('\n'));
     const hasOld = (logs: boolean) => there.some((it) => showsOldText(it, commands, logs));
     const own = hasOld(true) ? [] : lines;
     const present = runs.filter(({ command }) => there.includes(command));
@@ -37,11 +38,16 @@ export function attribute(
     const { reports, diagnoses } = shareOut(own, owners, exit);
     for (const run of present) {
       const hidden = mayHideFailure(run.command, lines.length);
-      const told = (reports.get(run) ?? []).filter((it) => it.failed > 0 || !hidden || !NO_TOTAL.includes(it.tool));
+      const isCut = hidden || mayLoseStart(run.command, lines.length);
+      const told = (reports.get(run) ?? [])
+        .filter((it) => it.failed > 0 || !hidden || !NO_TOTAL.includes(it.tool))
+        .map((it) => (hidden && it.failed > 0 && NO_TOTAL.includes(it.tool) ? { ...it, incomplete: true } : it));
       const isSilent = run.silent && !hidden && exit === 0 && lines.every((line) => ECHO.test(line));
       const quiet = isSilent ? [{ tool: run.check.runner, errors: [], count: 0 }] : [];
       // What was cut may be another tool's errors.
-      const said = (diagnoses.get(run) ?? []).filter(({ count }) => count !== 0 || !hidden || run.reads);
+      const said = (diagnoses.get(run) ?? [])
+        .filter(({ count }) => count !== 0 || !hidden || run.reads)
+        .map((it) => (isCut && it.count === undefined ? { ...it, incomplete: true } : it));
       const shown = { report: combined(told), diagnoses: [...said, ...quiet] };
       shares.set(run, { ...shown, output: own.join('\n'), exit, trust: run.trust });
     }
@@ -81,7 +87,7 @@ function stretchesOf(lines: string[], commands: Command[], runs: Candidate[]) {
   return stretches
     .map(({ start, commands }, at) => ({
       commands,
-      lines: lines.slice(start, (stretches[at + 1]?.start ?? Infinity) - 1),
+      raw: lines.slice(start, (stretches[at + 1]?.start ?? Infinity) - 1),
     }))
     .filter(({ commands }) => runs.some(({ command }) => commands.includes(command)));
 }
@@ -89,6 +95,7 @@ function stretchesOf(lines: string[], commands: Command[], runs: Candidate[]) {
 function shareOut(lines: string[], runs: Candidate[], exit: number | undefined) {
   const reports = new Map<Candidate, (Report & { tool: string })[]>();
   const diagnoses = new Map<Candidate, Diagnosis[]>();
+  const read = readAll(runs.length > 0 ? lines : []);
   const listed = runs.filter(({ unlisted }) => !unlisted);
   const [tests, others] = [listed.filter(({ check }) => !check.kind), listed.filter(({ check }) => check.kind)];
   const reading = (tool: string) => (it: Candidate) => it.reads?.includes(tool);
@@ -96,7 +103,7 @@ function shareOut(lines: string[], runs: Candidate[], exit: number | undefined) 
   const script = runs.filter(({ unlisted }) => unlisted).slice(-1);
   const firstOf = (...choices: Candidate[][]) => choices.find((it) => it.length > 0) ?? [];
 
-  for (const report of runs.length > 0 ? readReports(lines) : []) {
+  for (const report of read.reports) {
     const owners = firstOf(
       tests.filter(reading(report.tool)),
       tests.filter(isOpen),
@@ -109,7 +116,7 @@ function shareOut(lines: string[], runs: Candidate[], exit: number | undefined) 
     for (const owner of owners.length === 1 ? owners : report.failed > 0 ? likeliest(owners, report) : sure)
       reports.set(owner, [...(reports.get(owner) ?? []), shared]);
   }
-  for (const diagnosis of runs.length > 0 ? readDiagnostics(lines) : []) {
+  for (const diagnosis of read.diagnoses) {
     // A test runner compiles its tests too, but only when it has nothing else to say are the errors its own.
     const unreported = tests.filter((it) => !it.reads || !reports.has(it));
     const [owner] = firstOf(

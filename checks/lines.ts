@@ -3,6 +3,8 @@ import stripAnsi from 'strip-ansi';
 
 /** Bounds the work of every pattern, whatever a test prints. */
 const MAX_LINE = 1000;
+/** Of more, only the first and the last are read. */
+const MAX_LINES = 200_000;
 /** One task runner may run another. */
 const MAX_DEPTH = 3;
 
@@ -13,8 +15,11 @@ export interface TaskOutput {
 }
 
 /** Each task's lines together, since those of parallel tasks are interleaved. Tasks come in the order of their first lines. */
-export const tasksOf = (output: string): TaskOutput[] =>
-  grouped({ lines: output.split(/\r?\n|\r/).map(plain) }, MAX_DEPTH);
+export function tasksOf(output: string): TaskOutput[] {
+  const lines = output.split(/\r?\n|\r/);
+  lines.splice(MAX_LINES / 2, lines.length - MAX_LINES);
+  return grouped({ lines: lines.map(plain) }, MAX_DEPTH);
+}
 
 export function linesOf(output: string): string[] {
   const tasks = tasksOf(output);

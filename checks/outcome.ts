@@ -38,9 +38,19 @@ export interface Shown {
   diagnoses: Diagnosis[];
 }
 
+export function readAll(lines: string[]) {
+  const diagnoses = readDiagnostics(lines);
+  // Cargo's own account of a crate that does not compile names only the crate.
+  const isUnbuilt = diagnoses.some(({ tool, errors }) => tool === 'rust' && errors.length > 0);
+  const reports = readReports(lines).filter(
+    ({ tool, passed, uncounted }) => !(tool === 'cargo' && isUnbuilt && uncounted && !passed),
+  );
+  return { reports, diagnoses };
+}
+
 export function shownIn(output: string): Shown {
-  const lines = linesOf(output);
-  return { report: combined(readReports(lines)), diagnoses: readDiagnostics(lines) };
+  const { reports, diagnoses } = readAll(linesOf(output));
+  return { report: combined(reports), diagnoses };
 }
 
 /** What shells and `timeout` exit with when the command did not run to its end. */

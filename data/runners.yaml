@@ -280,9 +280,10 @@ usage_errors:
   - '^error: (unexpected argument|invalid value|no (test|bin|library|example) targets?|no such (sub)?command|package ID specification|could not find `Cargo.toml`|the package .* does not contain this feature|none of the selected packages|Unrecognized option)'
   - '^(ERROR: (file or directory not found|not found:|usage:)|\S+: error: (unrecognized arguments|argument ))'
   - '^(flag provided but not defined|no Go files in|go: (cannot find main module|go.mod file not found)|named files must|stat \S+: directory not found|pattern \S+: (directory prefix|lstat))'
-  - 'CACError: |Unrecognized CLI Parameter|^\S*node: bad option|^Could not find ''|^error: unknown option|^Invalid option |No files matching the pattern|error TS(5023|5025|5058|6053|18003):'
+  - 'CACError: |Unrecognized CLI Parameter|^\S*node: bad option|^Could not find ''|^error: unknown option|^Invalid option |No files matching the pattern|^error TS(5023|5025|5058|6053|18003):'
   - 'Missing script|ERR_PNPM_(NO_SCRIPT|RECURSIVE_RUN_NO_SCRIPT)|No projects matched the filters|^error: Script not found|^error Command ".*" not found'
   - 'No rule to make target .\w[\w:-]*.\.  Stop|[Jj]ustfile does not contain recipe|No justfile found|Don.t know how to build task|ERROR no task |Task ".*" does not exist|Could not find task|Cannot find configuration for task'
+  - 'fs/cantRead|^Error: unknown flag|error: unrecognized command-line option|^mypy: (error: )?can.?(no)?t read file|^E902 No such file'
   - '^(Unknown option|invalid option:|\*\* \(Mix\) (Paths given to|The task .* could not be found)|MSBUILD : error MSB10|Test file ".*" not found)'
 
 # Besides the `viewers`, commands that are no check whatever they print: a program, and words that stand somewhere after it.

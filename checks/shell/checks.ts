@@ -85,7 +85,7 @@ export function runOf(command: Command, context: CheckContext, open: string[] = 
         aimed: isAimed(check, context.table),
         reads: runner.reads.length > 0 ? runner.reads : undefined,
         silent: runner.silent,
-        guessed: runner.operands === 'task',
+        guessed: runner.operands === 'task' || Boolean(task && !runner.kind && kind),
       },
     ];
   }

@@ -36,13 +36,19 @@ export function showsOldText({ program = '', words, fed, outputs }: Command, lin
   return !operands.some(isMade) && operands.some((it) => !logs || /\.(log|out|output|txt)$/.test(it));
 }
 
+/** Whether `head` or `tail` has let through all the lines that it may. Blank lines at the end go uncounted. */
+const isFull = (flags: string, lines: number) => lines + 1 >= Number(/\d+/.exec(flags)?.[0] ?? 10) || /-c/.test(flags);
+
+export const mayLoseStart = ({ piped = [] }: Command, lines: number): boolean =>
+  piped.some(([program, ...args]) => program === 'tail' && isFull(args.join(' '), lines));
+
 const PASSES_ALL = /^(cat|tee|tail)$/;
 
 /** Whether its pipes or redirections may have kept a failure out of an output of so many lines. */
 export function mayHideFailure({ piped = [], outputs }: Command, lines: number): boolean {
   const hides = ([program = '', ...args]: string[]) => {
     const flags = args.join(' ');
-    if (program === 'head') return lines >= Number(/\d+/.exec(flags)?.[0] ?? 10) || /-c/.test(flags);
+    if (program === 'head') return isFull(flags, lines);
     if (/^(e?grep|rg)$/.test(program))
       return /(^| )-\w*[cql]/.test(flags) || /(^| )-\w*v/.test(flags) === /fail|error/i.test(flags);
     return !PASSES_ALL.test(program) || /^(-n ?|-)0$/.test(flags);

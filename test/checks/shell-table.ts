@@ -7,4 +7,6 @@ const shipped = parse(shippedText());
 
 /** The shipped runners and wrappers, with any of a user's own. */
 export const tableWith = (checks = {}) =>
-  z.object({ ...shellSettings, viewers: z.array(z.string()) }).parse({ ...shipped, checks: { ...shipped.checks, ...checks } });
+  z
+    .object({ ...shellSettings, viewers: z.array(z.string()) })
+    .parse({ ...shipped, checks: { ...shipped.checks, ...checks } });

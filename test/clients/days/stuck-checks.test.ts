@@ -24,7 +24,7 @@ async function day(client, { files, programs = {} }, script) {
     world.write({ [path]: `#!/bin/sh\n${text}\n` });
     chmodSync(path, 0o755);
   }
-  world.env.PATH += `:${join(world.root, 'bin')}`;
+  world.env.PATH = `${join(world.root, 'bin')}:${world.env.PATH}`;
   // A login shell sets the PATH afresh.
   world.write({ '~/.bash_profile': `export PATH='${world.env.PATH}'\n` });
   return { world, api: await client.run(world, script) };
