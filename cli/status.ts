@@ -1,6 +1,7 @@
 import { dollars } from '../base/money.ts';
 import { plural } from '../base/text.ts';
 import { ago } from '../base/time.ts';
+import { blindLines, blindness } from '../install/doctor/blind.ts';
 import { showFinding, showFindings } from '../ladder/findings.ts';
 import { approveCommand, spendLine } from '../ladder/gate/messages.ts';
 import { outageNotice } from '../ladder/gate/notices.ts';
@@ -39,9 +40,15 @@ export async function status(
 
   const step = at(whichTask(context, view, { flag: flag ?? options.task }).task);
   const now = statusOf(step);
-  if (options.json) return printJson({ ...now, damaged_lines: view.damaged.length }, 2);
-  if (options.short) return print(shortLine(now));
-  printRows(glance(step, now, context.rungs).map(([label = '', text = '']) => [paint('faint', label), text]));
+  if (options.short && !options.json) return print(shortLine(now));
+  const blind = await blindness(context, view.state.repo);
+  if (options.json) return printJson({ ...now, blind: blind ?? null, damaged_lines: view.damaged.length }, 2);
+  const notes = blind
+    ? blindLines(context, blind).map((text, at) => [at === 0 ? 'blind' : '', paint(at === 0 ? 'bad' : '', text)])
+    : [];
+  printRows(
+    [...glance(step, now, context.rungs), ...notes].map(([label = '', text = '']) => [paint('faint', label), text]),
+  );
 }
 
 const listed = (it: Status & { last_receipt: string }, now: number) => [

@@ -25,6 +25,7 @@ output_signs: [
 viewers: [
   cat, bat, tac, nl, head, tail, less, more, grep, egrep, fgrep, zgrep, zcat, rg, ag, ack, sed, awk, cut, tr, sort, uniq, wc,
   column, fold, paste, tee, jq, yq, diff, cmp, comm, strings, xxd, od, echo, printf, git, gh, glab, jj, hg, svn, journalctl,
-  ls, tree, find, fd, stat, file, du, df, ps, pwd, which, date, basename, dirname, realpath, readlink,
+  curl, wget, kill, pkill,
+  ls, tree, find, fd, stat, file, du, df, ps, pgrep, lsof, pwd, which, date, basename, dirname, realpath, readlink,
   cd, pushd, popd, export, set, sleep, "true", "false", test, mkdir, touch, cp, mv, rm, chmod, apply_patch,
   ]

@@ -40,15 +40,17 @@ twice() {
   eval "$1"
 }
 
-# The signs file: two regular expressions, and the same again unless it is damaged.
+# The signs file: a glob and two regular expressions, and the same again unless it is damaged.
 patterns() {
-  [ $# = 4 ] && [ "$1" = "$3" ] && [ "$2" = "$4" ] && signs=$1 viewers=$2
+  [ $# = 6 ] && [ "$1" = "$4" ] && [ "$2" = "$5" ] && [ "$3" = "$6" ] && glob=$1 signs=$2 viewers=$3
 }
 
 # Whether the output has a sign of a check, and the line does more than show text.
 looks_like_check() {
-  signs= viewers=
-  [ -r "$cache/signs.sh" ] && . "$cache/signs.sh" && [ -n "$signs" ] && [ -n "$viewers" ] || return 0
+  glob=
+  [ -r "$cache/signs.sh" ] && . "$cache/signs.sh" && [ -n "$glob" ] || return 0
+  # Up to this size the shell rules most output out in less time than a program takes to start.
+  [ ${#payload} -gt 8192 ] || eval "case \$payload in $glob) ;; *) false ;; esac" || return
   export LC_ALL PATH="$path"
   grep -Eq -e "$signs" <<END || return
 $payload

@@ -9,6 +9,7 @@ import type { Agent, Effect, Repo, Step, Worktree } from './state.ts';
 import { UNREADABLE } from './unreadable.ts';
 
 const MAX_WORKTREES = 32;
+const MAX_UNCHECKED = 8;
 
 export function worktreeAt(repo: Repo, path: string): Worktree {
   const worktree = repo.worktrees.find((it) => it.path === path) ?? { path, writers: [] };
@@ -41,13 +42,20 @@ export function agentEnded(step: Step, agent: Agent, stop: ReceiptOf<'stop'>): E
   const writer = { task, session: launched ? undefined : session, branch, begun, author: authorOf(agent, stop.log) };
   worktree.tree = tree ?? worktree.tree;
 
-  if (outcome === 'done' && (launched || (wrote && codeChanged(agent.tree, tree))))
+  if (outcome === 'done' && (launched || (wrote && codeChanged(agent.tree, tree)))) {
     worktree.writers.push({ ...writer, from: launched ? undefined : agent.tree });
-  else if (wrote && (outcome !== 'done' || tree?.id !== agent.tree?.id)) worktree.unclaimed = true;
+    awaitCheck(repo, agent);
+  } else if (wrote && (outcome !== 'done' || tree?.id !== agent.tree?.id)) worktree.unclaimed = true;
   // It may have worked in another worktree, where only a check can show that.
   else if (wrote) sessionOf(repo, session).away = { ...writer, worktree: agent.worktree };
   const busy = liveWriters(repo, agent.worktree).some((it) => !stop.idle?.includes(it.agent));
   return busy ? {} : settleWriters(step, worktree);
+}
+
+function awaitCheck(repo: Repo, { agent, client, transcript }: Agent): void {
+  const { ends = 0, writers = [] } = repo.unchecked ?? {};
+  const latest = keepLatest(writers, { agent, client, transcript }, MAX_UNCHECKED, (it) => it.agent === agent);
+  repo.unchecked = { ends: ends + 1, writers: latest };
 }
 
 /** Writers that overlap make one claim for each job among them. */

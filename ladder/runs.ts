@@ -29,6 +29,7 @@ export function runEnded(step: Step, check: ReceiptOf<'check'>): Effect {
   if (agent && !check.test) agent.gaveVerdict = true;
 
   const { result, session } = check;
+  if (result || check.test) repo.unchecked = undefined;
   if (session) heardFrom(repo, { ...check, session, client: run?.watch?.client });
   return { ...(result ? countResult(step, { ...check, result }, run) : { class: 'NOT_COUNTED' }), ...cost };
 }

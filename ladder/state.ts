@@ -40,6 +40,8 @@ export interface Repo {
   said: string[];
   /** The latest of each model, until it has answered again. */
   outages: Outage[];
+  /** How often a writer has ended with the code changed since the last check, and the latest of those writers. */
+  unchecked?: { ends: number; writers: Pick<Agent, 'agent' | 'client' | 'transcript'>[] };
 }
 
 export type Outage = ReceiptOf<'outage'>;

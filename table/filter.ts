@@ -7,7 +7,7 @@ import { parseJson } from '../base/json.ts';
 import { discard } from '../base/sealed.ts';
 import { programOf, quote } from '../base/shell-words.ts';
 import type { Table } from './schema.ts';
-import { signsPattern, viewersPattern } from './signs.ts';
+import { signsGlob, signsPattern, viewersPattern } from './signs.ts';
 
 const [FILTER, SIGNS, LEARNED] = ['filter.sh', 'signs.sh', 'learned.sh'];
 export const FILTER_NAMES = [FILTER, SIGNS, LEARNED];
@@ -51,7 +51,8 @@ export function refreshSigns(home: string, { output_signs, viewers }: Pick<Table
   const file = join(home, 'cache', SIGNS);
   const known = parseJson(/^# (\[.*\]) \1\n/.exec(textOf(file))?.[1] ?? '');
   const signs = [...new Set([...(Array.isArray(known) ? known.map(String) : []), ...output_signs])];
-  const [list, patterns] = [JSON.stringify(signs), [signsPattern(signs), viewersPattern(viewers)].map(quote).join(' ')];
+  const list = JSON.stringify(signs);
+  const patterns = [signsGlob(signs), signsPattern(signs), viewersPattern(viewers)].map(quote).join(' ');
   replace(file, `# ${list} ${list}\npatterns ${patterns} ${patterns}\n`);
 }
 

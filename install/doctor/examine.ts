@@ -8,6 +8,7 @@ import { DOCTORS, SETTINGS } from '../../clients/setup.ts';
 import { type Context, damageNotice } from '../../ledger/context.ts';
 import type { ClientName } from '../../table/names.ts';
 import { momentOf } from '../entries.ts';
+import { blindLines, blindness } from './blind.ts';
 import { type Examined, installsIn } from './installs.ts';
 
 export async function examine(context: Context, host: Host, names: ClientName[]) {
@@ -85,9 +86,15 @@ function tableFindings({ errors, untrusted, table, rungs }: Context): Finding[] 
 
 async function ledgerFindings(context: Context): Promise<Finding[]> {
   try {
-    const damage = damageNotice(context, await context.ledger.read());
+    const view = await context.ledger.read();
+    const damage = damageNotice(context, view);
+    const blind = await blindness(context, view.state.repo);
+    const [problem, ...steps] = blind ? blindLines(context, blind) : [];
     const fix = 'If a newer Rungs wrote them, upgrade. Otherwise mend or delete those lines while no agent runs.';
-    return damage ? [warning('damaged-ledger', damage, fix)] : [];
+    return [
+      ...(damage ? [warning('damaged-ledger', damage, fix)] : []),
+      ...(problem ? [warning('blind', problem, steps.join(' '))] : []),
+    ];
   } catch (error) {
     const problem = `${context.ledger.file} cannot be read (${messageOf(error)}).`;
     return [failure('damaged-ledger', problem, 'Make it a file that you can read and write.')];

@@ -32,6 +32,7 @@ const SHOWN = [
   "sed -n '1,20p;/a|b/p' red.log\n\tgrep a\\|b red.log",
   'GH_PAGER= gh run view 1 --log-failed | head',
   'git show HEAD:red.log || true',
+  `# See what's wrong (again)\ngit commit -m "$(cat <<'EOF'\nMend "a" (\`b\`)\n\nEOL; c\nEOF\n)" && git push`,
   'for f in *.log; do cat "$f"; done',
   '(cat $(ls -t *.log | head -1)) | xargs echo é',
 ];
@@ -44,6 +45,8 @@ const RUN = [
   'cat a\n./check.sh',
   'echo "$(./check.sh)"',
   'echo `./check.sh`',
+  `git tag -m "$(cat <<'EOF'\na\nEOF\n)" && ./check.sh && git tag -m "$(cat <<'EOF'\nb\nEOF\n)"`,
+  '# cat\n./check.sh',
   'cat <(./check.sh)',
   'echo "a\\"" & ./check.sh "b"',
   'out=$(./check.sh); echo $out',
