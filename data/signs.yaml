@@ -7,6 +7,8 @@ output_signs: [
   "# pass ", "ℹ pass ", "Result: ", "Bail out!", " failure",
   # unittest, bun and Minitest
   "Ran * test", " assertions, ",
+  # Tests that do not load
+  "(LoadError)", "Cannot find module",
   # pytest
   " error* in ",
   # go test
@@ -15,8 +17,9 @@ output_signs: [
   "OK (* test", "Assertions: ", "Tests run: ", "BUILD SUCCESS", "Passed!", "Failed!", "Total tests: ",
   # tsc, ESLint, Biome, ruff, mypy and pyright
   "error*TS", " problem* error", "Found * error", " error* warning", ".py:*: ",
+  "Checked * file", "lint/*━", "Success: no issues",
   # Compilers, go vet and golangci-lint
-  "error: ", "error[", "error\e[", ".go:*: ", "error CS",
+  "error: ", "error[", "error\e[", ".go:*: ", "error CS", "0 issues.", " target(s) in ", "Build succeeded",
   # Bundlers and ShellCheck
   "[*ERROR", RollupError, "^ SC", "^-- SC",
   ]
