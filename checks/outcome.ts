@@ -82,7 +82,7 @@ export function testOutcome(
   const failed = Math.max(report?.failed ?? 0, listed.length);
   const passedByExit = exit === 0 && trust.zero;
   // A test may print what a compiler says, so a runner's own report outranks that. So does an exit status of 0.
-  const heard = passedByExit || (report && test && !test.kind && !hidesRunner(test)) ? [] : diagnoses;
+  const heard = passedByExit || (report && !test?.kind && !(test && hidesRunner(test))) ? [] : diagnoses;
   const errors = heard.flatMap((it) => it.errors).map((it) => inWorktree(worktree, asFailure(it)));
   const counted = sum(heard.map(({ count = 0, errors }) => Math.max(count, errors.length)));
   const end = output.slice(-END_CHARS);

@@ -67,13 +67,7 @@ test('skipped names are bounded, and the same in any order', () => {
 });
 
 test('there are counts only where a summary was read', () => {
-  const none = [
-    captured('pytest-qq'),
-    captured('cargo-compile'),
-    tail('go-red', 4),
-    tail('node26-spec-red', 20),
-    ' FAIL  a.js > b',
-  ];
+  const none = [captured('pytest-qq'), tail('go-red', 4), tail('node26-spec-red', 20), ' FAIL  a.js > b'];
   expect(none.map((it) => [shownBy(it).result, shownBy(it).counts])).toEqual(none.map(() => ['red', undefined]));
   expect(['node20-tap-red', 'vitest-red'].map((it) => shownBy(tail(it, 5)).counts.failed)).toEqual([5, 3]);
   expect(shownBy('', {}, { passed: 1, failed: 0, failures: [] })).toMatchObject({ counts: { skipped: 0 } });
@@ -82,7 +76,7 @@ test('there are counts only where a summary was read', () => {
 describe('a red run', () => {
   test.each(
     `node20-tap-red node26-spec-red vitest-load jest-red mocha-red pytest-load unittest-load unittest-subtests go-crash
-    go-json-crash go-logs cargo-compile cargo-abort cargo-first perl-bail prove-dies prove-bail`.split(/\s+/),
+    go-json-crash go-logs cargo-abort cargo-first perl-bail prove-dies prove-bail`.split(/\s+/),
   )('is partial when tests could not run, as in %s', (name) => expect(shownIn(name).partial).toBe(true));
 
   test.each(
@@ -125,5 +119,12 @@ describe('a red run', () => {
   test('is partial when its findings are cut', () => {
     const partial = (failed) => shownBy('', {}, { passed: 0, failed, failures: named(failed) }).partial;
     expect([100, 101].map(partial)).toEqual([undefined, true]);
+  });
+});
+
+test('a crate that does not compile is named by its errors', () => {
+  expect(shownIn('cargo-compile')).toMatchObject({
+    result: 'red',
+    findings: [{ id: expect.stringMatching(/^E\d+$/), diagnostic: true }],
   });
 });
