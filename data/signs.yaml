@@ -21,7 +21,7 @@ output_signs: [
   # Compilers, go vet and golangci-lint
   "error: ", "error[", "error\e[", ".go:*: ", "error CS", "0 issues.", " target(s) in ", "Build succeeded",
   # Bundlers and ShellCheck
-  "[*ERROR", RollupError, "^ SC", "^-- SC",
+  "[ERROR]", "ERROR\e[", RollupError, "^ SC", "^-- SC",
   ]
 
 # Programs that only show text, or nothing. A line of these alone is no check, however red its output is.
