@@ -288,8 +288,8 @@ usage_errors:
 
 # Besides the `viewers`, commands that are no check whatever they print: a program, and words that stand somewhere after it.
 no_checks:
-  - unzip|tar|base64|curl|wget|ssh|tmux|screen|sqlite3|psql|rungs|rungs.cjs|claude|codex|eval|rtk
-  - unset|source|.|exit|return|trap|read|wait|[|[[|:|type|rimraf|ln|kill|pkill|lsof|gofmt
+  - unzip|tar|base64|ssh|tmux|screen|sqlite3|psql|rungs|rungs.cjs|claude|codex|eval|rtk
+  - unset|source|.|exit|return|trap|read|wait|[|[[|:|type|rimraf|ln|gofmt
   - docker|podman|docker-compose|kubectl|pm2|vercel|heroku|fly|aws|gcloud log|logs
 
 # A command line that selects a test, its file or its package shows that someone is at work on it. These are regular

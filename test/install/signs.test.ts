@@ -20,7 +20,7 @@ const NO_RESULT = { reports: /-none\b|\.xml$/, diagnostics: /^(?!.*-red\b)/ };
 test.each(Object.entries(NO_RESULT))('each captured result in %s has a sign, also behind a prefix', (name, skipped) => {
   const folder = join(ROOT, 'test/fixtures', name);
   const signs = new RegExp(signsPattern(table.output_signs));
-  const files = (existsSync(folder) ? readdirSync(folder) : []).filter((file) => !skipped.test(file));
+  const files = readdirSync(folder).filter((file) => !skipped.test(file));
   const forms = (text) => [text, text.replace(/^/gm, '\x1b[36mweb:check: \x1b[0m'), text.replaceAll('\n', '\r\n')];
   const isMissed = (file) => forms(read(folder, file)).some((text) => !signs.test(payload('./x', text)));
   expect(files.filter(isMissed)).toEqual([]);
