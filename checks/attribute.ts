@@ -6,7 +6,7 @@ import { readAll, type Shown } from './outcome.ts';
 import { combined, type Report } from './reports/index.ts';
 import type { FoundCheck } from './shell/checks.ts';
 import type { Command } from './shell/commands.ts';
-import { mayHideFailure, mayLoseStart, showsOldText } from './shell/displays.ts';
+import { isSifted, mayHideFailure, mayLoseStart, showsOldText, viewerOf } from './shell/displays.ts';
 import type { Trust } from './shell/state.ts';
 
 /** `unlisted` marks a command that is a check only if its output shows one. */
@@ -29,11 +29,12 @@ export function attribute(
   { output, exit }: { output: string; exit?: number },
 ): Share[] {
   const shares = new Map<Candidate, Share>();
-  for (const { raw, commands: there } of stretchesOf(output.trimEnd().split(/\r?\n/), commands, runs)) {
+  for (const { raw, commands: there } of stretchesOf(output.trimEnd().split(/\r?\n/), commands)) {
+    const present = runs.filter(({ command }) => there.includes(viewerOf(command, commands) ?? command));
+    if (present.length === 0) continue;
     const lines = linesOf(raw.join('\n'));
     const hasOld = (logs: boolean) => there.some((it) => showsOldText(it, commands, logs));
     const own = hasOld(true) ? [] : lines;
-    const present = runs.filter(({ command }) => there.includes(command));
     const owners = present.filter(({ unlisted }) => !unlisted || !hasOld(false));
     const { reports, diagnoses } = shareOut(own, owners, exit);
     for (const run of present) {
@@ -42,14 +43,18 @@ export function attribute(
       const told = (reports.get(run) ?? [])
         .filter((it) => it.failed > 0 || !hidden || !NO_TOTAL.includes(it.tool))
         .map((it) => (hidden && it.failed > 0 && NO_TOTAL.includes(it.tool) ? { ...it, incomplete: true } : it));
-      const isSilent = run.silent && !hidden && exit === 0 && lines.every((line) => ECHO.test(line));
+      const isSilent =
+        run.silent && !hidden && !isSifted(run.command) && exit === 0 && lines.every((line) => ECHO.test(line));
       const quiet = isSilent ? [{ tool: run.check.runner, errors: [], count: 0 }] : [];
       // What was cut may be another tool's errors.
       const said = (diagnoses.get(run) ?? [])
         .filter(({ count }) => count !== 0 || !hidden || run.reads)
-        .map((it) => (isCut && it.count === undefined ? { ...it, incomplete: true } : it));
+        .map((it) => ((isCut && it.count === undefined) || isSifted(run.command) ? { ...it, incomplete: true } : it));
       const shown = { report: combined(told), diagnoses: [...said, ...quiet] };
-      shares.set(run, { ...shown, output: own.join('\n'), exit, trust: run.trust });
+      // A script exits as its last command did, whatever an earlier one found.
+      const isDoubted = run.unlisted && !shown.report && said.some(({ errors }) => errors.length > 0);
+      const trust = { ...run.trust, zero: run.trust.zero && !isDoubted };
+      shares.set(run, { ...shown, output: own.join('\n'), exit, trust });
     }
   }
 
@@ -60,12 +65,12 @@ export function attribute(
     // In `a && b`, any sign of b shows that a has passed.
     if (exit && run.trust.zero && !hasRun(share) && runs.slice(at + 1).some((later) => hasRun(shares.get(later))))
       return { ...share, exit: 0 };
-    return { ...share, trust: { zero: run.trust.zero, nonzero: run.trust.nonzero && listed.length <= 1 } };
+    return { ...share, trust: { ...share.trust, nonzero: run.trust.nonzero && listed.length <= 1 } };
   });
 }
 
 /** Agents part the outputs of a line with `echo`, which then shows where each begins. */
-function stretchesOf(lines: string[], commands: Command[], runs: Candidate[]) {
+function stretchesOf(lines: string[], commands: Command[]) {
   const stretches = [{ start: 0, commands: [] as Command[] }];
   for (const command of commands) {
     const last = stretches.at(-1) as (typeof stretches)[number];
@@ -84,12 +89,10 @@ function stretchesOf(lines: string[], commands: Command[], runs: Candidate[]) {
     if (at < 0) last.commands.push(command);
     else stretches.push({ start: at + 1, commands: [] });
   }
-  return stretches
-    .map(({ start, commands }, at) => ({
-      commands,
-      raw: lines.slice(start, (stretches[at + 1]?.start ?? Infinity) - 1),
-    }))
-    .filter(({ commands }) => runs.some(({ command }) => commands.includes(command)));
+  return stretches.map(({ start, commands }, at) => ({
+    commands,
+    raw: lines.slice(start, (stretches[at + 1]?.start ?? Infinity) - 1),
+  }));
 }
 
 function shareOut(lines: string[], runs: Candidate[], exit: number | undefined) {

@@ -8,7 +8,7 @@ import type { Failure } from './reports/index.ts';
 
 const REPORT_CHARS = 8000;
 
-type Named = Failure & { diagnostic?: true };
+type Named = Failure & { diagnostic?: string };
 
 /** Runners print some paths in full, and a finding must be the same in every worktree. */
 export const relativeTo = (worktree: string, text: string): string =>
@@ -23,12 +23,12 @@ export const inWorktree = (worktree: string, { name, file, detail, message = det
 });
 
 /** A diagnostic is named by its code, so that it stays the same as lines move and its message changes. */
-export const asFailure = ({ file, code, message, detail = message }: Diagnostic): Named => ({
+export const asFailure = ({ file, code, message, detail = message }: Diagnostic, tool: string): Named => ({
   name: code ?? message,
   file: file?.replace(/^\.\//, ''),
   detail,
   message,
-  diagnostic: true,
+  diagnostic: tool,
 });
 
 export function findingsOf(failures: Named[]): Finding[] {

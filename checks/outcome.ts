@@ -82,14 +82,17 @@ export function testOutcome(
   const failed = Math.max(report?.failed ?? 0, listed.length);
   const passedByExit = exit === 0 && trust.zero;
   // A test may print what a compiler says, so a runner's own report outranks that. So does an exit status of 0.
-  const heard = passedByExit || (report && !test?.kind && !(test && hidesRunner(test))) ? [] : diagnoses;
-  const errors = heard.flatMap((it) => it.errors).map((it) => inWorktree(worktree, asFailure(it)));
+  const heard = !test?.kind && (passedByExit || (report && !(test && hidesRunner(test)))) ? [] : diagnoses;
+  const errors = heard.flatMap(({ tool, errors }) => errors.map((it) => inWorktree(worktree, asFailure(it, tool))));
   const counted = sum(heard.map(({ count = 0, errors }) => Math.max(count, errors.length)));
   const end = output.slice(-END_CHARS);
 
   // Go reports a wrong path as a package that failed.
   const hasBegun =
-    passedByExit || report?.passed || errors.length > 0 || (listed.length > 0 && !end.includes('[setup failed]'));
+    (passedByExit && output.length > USAGE_CHARS) ||
+    report?.passed ||
+    errors.length > 0 ||
+    (listed.length > 0 && !end.includes('[setup failed]'));
   const isListed = !test?.filters.some((it) => it.startsWith('='));
   if (!hasBegun && isListed && usage.some((pattern) => new RegExp(pattern, 'm').test(end)))
     return { execution: 'NOT_STARTED', reason: 'USAGE', exit };
@@ -129,6 +132,8 @@ export function testOutcome(
   };
 }
 
+/** A tool that did nothing and exits with 0, as pnpm does when no package matches, says little. */
+const USAGE_CHARS = 300;
 const END_CHARS = 4000;
 const FORMATTING = /Code style issues found|would be reformatted|^Would reformat|^Diff in \S+|not formatted/m;
 /** What package managers and task runners say of a step that failed. */

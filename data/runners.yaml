@@ -234,11 +234,10 @@ checks:
     inert: -h -n
   go-vet: { commands: [go vet], kind: lint, reads: go, silent: true, operands: packages, single_dash: true, folder: -C,
     filters: -tags=, inert: -h -n }
-  golangci-lint:
+  golangci:
     commands: [golangci-lint run]
     kind: lint
     reads: golangci go
-    operands: packages
     filters: -E|--enable= --enable-only= -D|--disable= -c|--config= --no-config -n|--new --new-from*=
     values: --timeout --out-format --build-tags
     inert: -h
@@ -253,7 +252,7 @@ checks:
   biome: { commands: [biome check|lint|ci, "@biomejs/biome check|lint|ci"], kind: lint, reads: biome,
     filters: --only= --skip= --changed --staged, values: --reporter --max-diagnostics }
   ruff: { commands: [ruff check, flake8], kind: lint, reads: ruff,
-    filters: --select= --ignore= --config=, values: --output-format --target-version, inert: -h -w --watch }
+    filters: --select= --ignore= --config=, values: --output-format --target-version, inert: -h -w --watch --diff --fix-only --show-* --statistics }
   credo: { commands: [mix credo], kind: lint, reads: elixir, filters: --only= --ignore=, values: --format, inert: explain list }
   shellcheck: { commands: [shellcheck], kind: lint, reads: shellcheck, silent: true,
     filters: -e|--exclude= -i|--include=, values: -s -f -S }
@@ -279,7 +278,7 @@ checks:
 usage_errors:
   - '^error: (unexpected argument|invalid value|no (test|bin|library|example) targets?|no such (sub)?command|package ID specification|could not find `Cargo.toml`|the package .* does not contain this feature|none of the selected packages|Unrecognized option)'
   - '^(ERROR: (file or directory not found|not found:|usage:)|\S+: error: (unrecognized arguments|argument ))'
-  - '^(flag provided but not defined|no Go files in|go: (cannot find main module|go.mod file not found)|named files must|stat \S+: directory not found|pattern \S+: (directory prefix|lstat))'
+  - '^(flag provided but not defined|invalid (boolean )?value .* for |no Go files in|go: (cannot find main module|go.mod file not found)|named files must|stat \S+: directory not found|pattern \S+: (directory prefix|lstat))'
   - 'CACError: |Unrecognized CLI Parameter|^\S*node: bad option|^Could not find ''|^error: unknown option|^Invalid option |No files matching the pattern|^error TS(5023|5025|5058|6053|18003):'
   - 'Missing script|ERR_PNPM_(NO_SCRIPT|RECURSIVE_RUN_NO_SCRIPT)|No projects matched the filters|^error: Script not found|^error Command ".*" not found'
   - 'No rule to make target .\w[\w:-]*.\.  Stop|[Jj]ustfile does not contain recipe|No justfile found|Don.t know how to build task|ERROR no task |Task ".*" does not exist|Could not find task|Cannot find configuration for task'

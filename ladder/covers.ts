@@ -33,9 +33,12 @@ export function covers(passed: TestCheck, failed: TestCheck): boolean {
 export function ranTest(run: TestCheck, test: Finding & { checks: TestCheck[] }): boolean {
   return test.checks.some((check) => {
     if (covers(run, check)) return true;
+    const isItsTool = run.runner === test.diagnostic && hidesRunner(check);
+    const isWhole = run.folder === check.folder && run.selection.length + run.filters.length === 0;
+    if (isItsTool && isWhole) return true;
     const everywhere = { ...run, filters: [] };
     // To lint a file says nothing of its tests, nor to test it of its types.
-    const isFit = test.diagnostic ? run.kind && run.kind === check.kind : !run.kind;
+    const isFit = test.diagnostic ? isItsTool || (run.kind && run.kind === check.kind) : !run.kind;
     const alike = run.runner === check.runner || (isFit && [run, check].some(hidesRunner));
     const isReached = () =>
       covers(everywhere, check) || (alike && placesOf(test, check).some(isSelectedBy(run, check)));

@@ -15,8 +15,8 @@ const EFFECTS: Record<Outcome, Effect> = {
   overlap: notCounted('several writers are at work'),
   outranked: notCounted('this work is from below the rung that the job has climbed to'),
   new: notCounted('no attempt to fix this has been made yet'),
-  ignored: notCounted('nobody is at work on these tests'),
-  flaky: notCounted('these tests also passed on the same code'),
+  ignored: notCounted('nobody is at work on these findings'),
+  flaky: notCounted('these also passed on the same code'),
 };
 
 /** `earlier` is how the round stood before this result, if it had others. */

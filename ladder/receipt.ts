@@ -25,8 +25,8 @@ const tokens = z.object({
 });
 const models = z.array(z.object({ model: text, tokens, usd: maybeNumber }));
 const needs = z.object({ rung: maybeText, limits: z.array(z.enum(LIMITS)) });
-/** `how` is a hash of a test's message, without its numbers, times and addresses. */
-const finding = z.object({ id: text, file: maybeText, summary: maybeText, how: maybeText, diagnostic: maybeFlag });
+/** `how` is a hash of a test's message, without its numbers, times and addresses. `diagnostic` names its tool. */
+const finding = z.object({ id: text, file: maybeText, summary: maybeText, how: maybeText, diagnostic: maybeText });
 const test = z.optional(
   z.object({
     runner: text,

@@ -71,7 +71,7 @@ const isRepeatOf = (result: Result) => {
 const redIn = ({ findings, test, how, minor }: Check): Finding[] =>
   findings?.length || minor
     ? (findings ?? [])
-    : [{ id: checkName(test), how, ...(test?.kind && { diagnostic: true }) }];
+    : [{ id: checkName(test), how, ...(test?.kind && { diagnostic: test.runner }) }];
 
 function resultOf({ state: { repo } }: Step, check: Check, round: Round): Result {
   const { test, result, counts, skipped, gap, log, mentions = [], touched = [] } = check;
@@ -85,7 +85,8 @@ function resultOf({ state: { repo } }: Step, check: Check, round: Round): Result
       known: knownOf(repo.known, test, finding, round),
       worked:
         (check.findings?.length ? check.criterion !== undefined : aimed) ||
-        touched.includes(at) ||
+        // Old lint is everywhere, and to edit a file is not to take on its debt.
+        (test.kind !== 'lint' && touched.includes(at)) ||
         isMentioned(mentions, finding),
     }))
     .filter((finding) => !has(waived, finding));

@@ -1,6 +1,6 @@
 // One state of the code, who made it, and every check's result on it.
 import type { ClientName } from '../table/names.ts';
-import { ranTest, type TestCheck } from './covers.ts';
+import { hidesRunner, ranTest, type TestCheck } from './covers.ts';
 import { checkKey, has } from './findings.ts';
 import type { Counts, Finding, ReceiptOf } from './receipt.ts';
 
@@ -69,6 +69,10 @@ export const isOnlyDiagnosed = ({ findings }: Result): boolean =>
 /** Whether a run shows that a test passes. In doubt, it does not. */
 export function showsPass(run: TestResult, test: Test): boolean {
   if (!test.diagnostic && isOnlyDiagnosed(run)) return false;
+  // A script stops at its first failing tool, and may not have reached this one.
+  const reached =
+    run.findings.length === 0 || run.findings.some((it) => !it.diagnostic || it.diagnostic === test.diagnostic);
+  if (test.diagnostic && hidesRunner(run.test) && !reached) return false;
   return !run.partial && !has(run.findings, test) && ranTest(run.test, test) && !skips(run, test);
 }
 

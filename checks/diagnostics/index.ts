@@ -26,7 +26,8 @@ export interface Diagnosis {
 }
 
 /** One for each tool whose output is among the lines. */
-export function readDiagnostics(lines: string[]): Diagnosis[] {
+export function readDiagnostics(printed: string[]): Diagnosis[] {
+  const lines = unwrapped(printed);
   const readings = new Map<Tool, Reading>();
   const { hits, whole } = scan(lines);
   for (const hit of hits) {
@@ -35,6 +36,23 @@ export function readDiagnostics(lines: string[]): Diagnosis[] {
     reading.add(hit);
   }
   return [...readings.values()].flatMap((reading) => reading.diagnosis(whole) ?? []);
+}
+
+const MYPY_ERROR = /^\S+\.pyi?:\d[\d:]*: error:/;
+const MYPY_CODE = /(^| {2})\[[a-z-]+\]$/;
+
+/** With `--pretty`, mypy wraps a message over the lines before its code. */
+function unwrapped(lines: string[]): string[] {
+  const joined: string[] = [];
+  for (let at = 0; at < lines.length; at++) {
+    const line = lines[at] ?? '';
+    const next = MYPY_ERROR.test(line) && !MYPY_CODE.test(line) ? lines.slice(at + 1, at + 8) : [];
+    const rest = next.slice(0, next.findIndex((it) => MYPY_CODE.test(it)) + 1);
+    const isWrapped = rest.length > 0 && !rest.some((it) => /^\s|^\S+: (error|note):/.test(it));
+    joined.push(isWrapped ? [line, ...rest].join(' ').replace(/ +(\[[a-z-]+\])$/, '  $1') : line);
+    if (isWrapped) at += rest.length;
+  }
+  return joined;
 }
 
 const ERROR_LEVEL = /^(error|×|✖)$/i;

@@ -32,13 +32,8 @@ export const mypy: Tool = {
   stops: /^syntax /,
   rules: [
     rule('finding', re`${MYPY} ${MESSAGE} {2}${MYPY_CODE}`, { summed: true }),
-    // --pretty wraps the message, and the code comes at its end.
-    rule('finding', re`${MYPY}(?: ${MESSAGE})?$`, {
-      next: re`\S+: (?:error|note):|(?:.* {2})?${MYPY_CODE}`,
-      within: 8,
-      optional: true,
-      summed: true,
-    }),
+    // A pipe may have cut off the line with its code.
+    rule('finding', re`${MYPY}(?: ${MESSAGE})?$`, { summed: true }),
     rule('usage', re`mypy: (?:error: )?can(?:no|')t read file`),
     rule('summary', re`Found (?<count>\d+) errors? in \d+ files? \(errors prevented`, { stops: true }),
     rule('summary', re`Found (?<count>\d+) errors? in \d+ files? \(checked |Success: no issues found`),

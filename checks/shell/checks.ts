@@ -82,7 +82,7 @@ export function runOf(command: Command, context: CheckContext, open: string[] = 
       {
         ...how,
         check: { ...check, names: namesIn(filters, context.table), ...(kind && kind !== 'tests' && { kind }) },
-        aimed: isAimed(check, context.table),
+        aimed: kind !== 'lint' && isAimed(check, context.table),
         reads: runner.reads.length > 0 ? runner.reads : undefined,
         silent: runner.silent,
         guessed: runner.operands === 'task' || Boolean(task && !runner.kind && kind),
@@ -138,7 +138,7 @@ function scriptRun(call: ScriptCall, context: CheckContext, open: string[]): Fou
         program: how.program,
         guarded: run.guarded || how.guarded,
         background: run.background || how.background,
-        aimed: aimed && (isTests(run) || runs.length === 1),
+        aimed: aimed && run.check.kind !== 'lint' && (isTests(run) || runs.length === 1),
         trust: both(both(run.trust, how.trust), hooks),
         guessed: guessed || run.guessed,
       }));
@@ -149,7 +149,7 @@ function scriptRun(call: ScriptCall, context: CheckContext, open: string[]): Fou
   if (!extra || extra.inert) return [];
   const names = selectors.length > 0 ? undefined : namesIn(filters, table);
   const check = { runner: `script:${name}`, folder, selection, filters: sorted([...filters, ...selectors]), names };
-  return [{ ...how, check: { ...check, ...(kind && { kind }) }, aimed, guessed }];
+  return [{ ...how, check: { ...check, ...(kind && { kind }) }, aimed: aimed && kind !== 'lint', guessed }];
 }
 
 /** A script of any name, which is a check if what it runs is. */

@@ -1,5 +1,6 @@
 // Commands that print a check's output, or a part of it, without being the check.
 import { basename } from 'pathe';
+import { HOLE } from '../../base/shell-words.ts';
 import type { ShellTable } from '../../table/shell-schema.ts';
 import { isOneOf } from './arguments.ts';
 import type { Command } from './commands.ts';
@@ -32,7 +33,7 @@ export function showsOldText({ program = '', words, fed, outputs }: Command, lin
   if (!PRINTS_FILES.test(program))
     return FETCHES.test(program) && (!logs || operands.some((it) => /^(run|logs)$/.test(it)));
   const made = line.flatMap(({ outputs = [], program, argv }) => [...outputs, ...(program === 'tee' ? argv : [])]);
-  const isMade = (file: string) => made.some((it) => it && basename(it) === basename(file));
+  const isMade = (file: string) => made.some((it) => (it ? basename(it) === basename(file) : file.includes(HOLE)));
   return !operands.some(isMade) && operands.some((it) => !logs || /\.(log|out|output|txt)$/.test(it));
 }
 
@@ -44,13 +45,25 @@ export const mayLoseStart = ({ piped = [] }: Command, lines: number): boolean =>
 
 const PASSES_ALL = /^(cat|tee|tail)$/;
 
+/** Whether a pipe picks lines out of its output, and so may part a finding from its name. */
+export const isSifted = ({ piped = [] }: Command): boolean =>
+  piped.some(([program = '']) => program !== 'head' && !PASSES_ALL.test(program));
+
+/** The command that shows the file to which another's output went. */
+export function viewerOf({ outputs = [] }: Command, line: Command[]): Command | undefined {
+  const isOutput = (word: string) => outputs.some((it) => (it ? basename(it) === basename(word) : word.includes(HOLE)));
+  return line.find(
+    ({ program = '', words, fed }) => !fed && PRINTS_FILES.test(program) && words.some(({ text }) => isOutput(text)),
+  );
+}
+
 /** Whether its pipes or redirections may have kept a failure out of an output of so many lines. */
 export function mayHideFailure({ piped = [], outputs }: Command, lines: number): boolean {
   const hides = ([program = '', ...args]: string[]) => {
     const flags = args.join(' ');
     if (program === 'head') return isFull(flags, lines);
     if (/^(e?grep|rg)$/.test(program))
-      return /(^| )-\w*[cql]/.test(flags) || /(^| )-\w*v/.test(flags) === /fail|error/i.test(flags);
+      return /(^| )-\w*[cql]/.test(flags) || /(^| )-\w*v/.test(flags) === /fail/i.test(flags);
     return !PASSES_ALL.test(program) || /^(-n ?|-)0$/.test(flags);
   };
   return Boolean(outputs?.length) || piped.some(hides);

@@ -30,6 +30,13 @@ test.each([
   ['go test ./... | head -2', 0, GO_GREEN + GO_GREEN, 'go UNKNOWN_RESULT'],
   ['go test ./... | grep -E "ok|FAIL"', 0, GO_GREEN, 'go green'],
   ['tsc 2>&1 | head -20', 0, '', 'tsc green'],
+  ['go build ./... 2>&1 | grep -i error | head -5', 0, '', 'go-build UNKNOWN_RESULT'],
+  ['ruff check --diff', 0, 'No errors would be fixed', ''],
+  ['ruff check --exit-zero', 0, diagnosed('ruff-red'), 'ruff red'],
+  ['./ci.sh', 0, `${diagnosed('mypy-red')}done`, 'ci.sh red'],
+  ['mypy > ../m.log 2>&1; echo "exit $?"; cat ../m.log', 0, `exit 1\n${diagnosed('mypy-red')}`, 'mypy red'],
+  ['mypy > "$TMPDIR/m.log"; tail -20 "$TMPDIR/m.log"', 0, diagnosed('mypy-red'), 'mypy red'],
+  ['pnpm --filter nope build', 0, 'No projects matched the filters in "/project"', 'script:build USAGE'],
   ['tsc | grep cart', 0, '', 'tsc UNKNOWN_RESULT'],
   ['tsc > out.log; echo done', 0, 'done', 'tsc UNKNOWN_RESULT'],
   ['cat old.log; pytest', 0, captured('pytest-red'), 'pytest green'],
@@ -81,4 +88,8 @@ test.each(named(/-minor/))('%s has no finding', (name) => {
 // A broken manifest or configuration is a fault of the code.
 test.each(named(/^usage-(?!.*(manifest|config))/))('%s gives no result', (name) => {
   expect(outcomeOf(name).reason).toBe('USAGE');
+});
+
+test("mypy's wrapped message is read whole", () => {
+  expect(outcomeOf('mypy-red-pretty').report).toContain('(got "str", expected "int")');
 });

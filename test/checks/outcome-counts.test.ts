@@ -125,6 +125,6 @@ describe('a red run', () => {
 test('a crate that does not compile is named by its errors', () => {
   expect(shownIn('cargo-compile')).toMatchObject({
     result: 'red',
-    findings: [{ id: expect.stringMatching(/^E\d+$/), diagnostic: true }],
+    findings: [{ id: expect.stringMatching(/^E\d+$/), diagnostic: 'rust' }],
   });
 });

@@ -4,9 +4,9 @@ import { SUITE, story } from '../support/story.ts';
 
 const TSC = { ...SUITE, runner: 'tsc', kind: 'types' };
 const SCRIPT = { ...SUITE, runner: 'script:check' };
-const errors = (ids, test = TSC) => ({
+const errors = (ids, test = TSC, tool = 'tsc') => ({
   test,
-  findings: ids.map((id) => ({ id, file: 'a.ts', diagnostic: true })),
+  findings: ids.map((id) => ({ id, file: 'a.ts', diagnostic: tool })),
   touched: ids.map((_, at) => at),
 });
 const TEST = { findings: [{ id: 'adds', file: 'a.test.ts' }], touched: [0] };
@@ -81,4 +81,29 @@ test.each([
     ...signsOf(findings, { aimed: false, edited, prompts }, it.table),
   });
   expect(counted).toBe(works ? 'FAIL' : 'NOT_COUNTED');
+});
+
+test("old lint in an edited file counts for nothing, and the job's own does", () => {
+  const it = story();
+  const lint = (ids) => errors(ids, { ...TSC, runner: 'ruff', kind: 'lint' }, 'ruff');
+  it.red('', lint(['E501']));
+  for (const _ of [1, 2, 3]) {
+    it.attempt();
+    it.red('', lint(['E501']));
+  }
+  it.attempt();
+  it.red('', lint(['E501', 'F841']));
+  expect([positionOf(it).rung, openIn(it)]).toEqual([0, ['F841']]);
+});
+
+test("a script's type error outlasts a run that stops at its linter, and closes when its own tool passes", () => {
+  const it = story();
+  it.attempt();
+  it.red('', errors(['TS2322'], SCRIPT));
+  it.attempt();
+  it.red('', errors(['no-var'], SCRIPT, 'eslint'));
+  expect(openIn(it)).toEqual(['TS2322', 'no-var']);
+  it.attempt();
+  it.green({ test: TSC });
+  expect(openIn(it)).toEqual(['no-var']);
 });

@@ -113,7 +113,7 @@ test.each([
   ['stall: 3 reviews in a row named the same gap: no docs', (s) => s.stalls().at(-1)],
   ['pass: vitest passed', (s) => s.fails(['A', 'A']).attempt() && s.green()],
   ['pass: a review accepted the work', (s) => s.fails(['A', 'A'], 'block').attempt() && s.accept()],
-  ['pass: the tests that had failed now pass', (s) => s.red('O') && s.fails(['OA', 'OA']).claimed('O')],
+  ['pass: the checks that had failed now pass', (s) => s.red('O') && s.fails(['OA', 'OA']).claimed('O')],
   ['waive: A was waived', (s) => s.fails(['A', 'A']).waive('A')],
   [
     'stale: nobody checked its findings again in 3 claims',

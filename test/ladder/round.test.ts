@@ -67,7 +67,7 @@ describe('a finding closes', () => {
     for (const _ of times(4)) {
       s.attempt();
       s.green(file('a.ts'));
-      expect(s.red('', IN_FILE)).toEqual({ class: 'NOT_COUNTED', note: 'these tests also passed on the same code' });
+      expect(s.red('', IN_FILE)).toEqual({ class: 'NOT_COUNTED', note: 'these also passed on the same code' });
     }
     expect([s.where(), s.open()]).toEqual(['R0, 0, 0', []]);
   });
