@@ -8,7 +8,7 @@ import { gitAt } from '../../solve/change/git.ts';
 import { hooksOf } from '../support/hooks.ts';
 import { RIGHT } from '../support/project.ts';
 import { makeWorld } from '../support/world.ts';
-import { crew, edits } from './rig/crew.ts';
+import { ACCEPT, crew, edits } from './rig/crew.ts';
 
 const UNCLEAR = 'Make sum add its arguments';
 const replying = (line) => ({
@@ -40,7 +40,8 @@ test.each([
 
 test('it is asked once, with no secret, and only when the classifier abstains', async () => {
   const { world, rungs, ranOn } = await crew({
-    writers: [edits(RIGHT), [], [], []],
+    writers: [edits(RIGHT), [], edits(`${RIGHT.trim()} // 1`), edits(`${RIGHT.trim()} // 2`)],
+    reviews: [ACCEPT, ACCEPT],
     files: replying(prints({ choice: { id: 'simple' } })),
   });
   for (const sure of [['Fix a typo in the README'], ['Why is it slow?'], [UNCLEAR, '--class', 'simple']])
@@ -51,7 +52,7 @@ test('it is asked once, with no secret, and only when the classifier abstains', 
   expect((await rungs(['solve', goal], { env: { DEPLOY_TOKEN: 'hunter2-in-env' } })).stderr).toContain(
     'simple task (chosen by escalate_cmd)',
   );
-  expect(ranOn()).toHaveLength(4);
+  expect(ranOn()).toHaveLength(6);
   const [request, ...more] = askedOf(world)
     .match(/^\{.*/gm)
     .map((line) => JSON.parse(line));
