@@ -98,7 +98,10 @@ function stretchesOf(lines: string[], commands: Command[]) {
 function shareOut(lines: string[], runs: Candidate[], exit: number | undefined) {
   const reports = new Map<Candidate, (Report & { tool: string })[]>();
   const diagnoses = new Map<Candidate, Diagnosis[]>();
-  const read = readAll(runs.length > 0 ? lines : []);
+  const read = readAll(
+    runs.length > 0 ? lines : [],
+    runs.length === 1 && !runs[0]?.check.kind ? runs[0]?.reads : undefined,
+  );
   const listed = runs.filter(({ unlisted }) => !unlisted);
   const [tests, others] = [listed.filter(({ check }) => !check.kind), listed.filter(({ check }) => check.kind)];
   const reading = (tool: string) => (it: Candidate) => it.reads?.includes(tool);

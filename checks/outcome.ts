@@ -38,7 +38,11 @@ export interface Shown {
   diagnoses: Diagnosis[];
 }
 
-export function readAll(lines: string[]) {
+/** `own` are the readers of a runner that made all of these lines. If they find its report, the others are spared. */
+export function readAll(lines: string[], own?: string[]) {
+  if (!lines.some(Boolean)) return { reports: [], diagnoses: [] };
+  const first = own ? readReports(lines, own) : [];
+  if (first.some(({ uncounted }) => !uncounted)) return { reports: first, diagnoses: [] };
   const diagnoses = readDiagnostics(lines);
   // Cargo's own account of a crate that does not compile names only the crate.
   const isUnbuilt = diagnoses.some(({ tool, errors }) => tool === 'rust' && errors.length > 0);
@@ -48,8 +52,8 @@ export function readAll(lines: string[]) {
   return { reports, diagnoses };
 }
 
-export function shownIn(output: string): Shown {
-  const { reports, diagnoses } = readAll(linesOf(output));
+export function shownIn(output: string, own?: string[]): Shown {
+  const { reports, diagnoses } = readAll(output ? linesOf(output) : [], own);
   return { report: combined(reports), diagnoses };
 }
 

@@ -6,7 +6,7 @@ import { basename, resolve } from 'pathe';
 import { hash } from '../base/hash.ts';
 import type { Env } from '../base/home.ts';
 import { some } from '../base/text.ts';
-import { testOutcome } from '../checks/outcome.ts';
+import { shownIn, testOutcome } from '../checks/outcome.ts';
 import type { Outcome } from '../checks/verdict.ts';
 import { signsOf } from '../ladder/mentions.ts';
 import type { Draft } from '../ladder/receipt.ts';
@@ -54,7 +54,7 @@ export async function guard(context: Context, request: Request): Promise<Guarded
 
   // Git works on the tree while the rest is prepared.
   const pending = watchTree(context, { ...request, junit });
-  const { test, trust, full, aimed } = checkOf(context, argv);
+  const { test, trust, full, aimed, reads } = checkOf(context, argv);
   const newReport = junit && (await import('./junit-file.ts')).watchJunit(junit);
   const id = uniqueId();
   const log = openLog(ledger.logFolder(), id, table);
@@ -104,7 +104,7 @@ export async function guard(context: Context, request: Request): Promise<Guarded
       reading = {
         ...testOutcome(
           { exit: ending.code, output, test, trust, usage: table.usage_errors, worktree: place.worktree },
-          fromFile?.report && { report: fromFile.report, diagnoses: [] },
+          fromFile?.report ? { report: fromFile.report, diagnoses: [] } : shownIn(output, reads),
         ),
         message: fromFile?.problem,
       };

@@ -21,6 +21,7 @@ export function checkOf(context: Context, argv: string[]) {
       full,
       test: main.check,
       aimed: main.aimed,
+      reads: main.check.kind ? undefined : main.reads,
       trust: { ...main.trust, nonzero: true },
     };
   const folder = relative(place.worktree, place.cwd) || '.';

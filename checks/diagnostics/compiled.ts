@@ -11,7 +11,7 @@ const GO_ERRORS = {
   stops: /^syntax |missing go\.sum entry|no required module provides|is not in (std|GOROOT)/,
 };
 
-export const golangci: Tool = {
+export const golangci = (): Tool => ({
   tool: 'golangci',
   ...GO_ERRORS,
   formatting: new RegExp(`^(${GO_FORMATTERS}) `),
@@ -36,9 +36,9 @@ export const golangci: Tool = {
     rule('stopped', re` {4}typecheck \(\d+\)$`, { follows: true }),
     ...RTK_FILES,
   ],
-};
+});
 
-export const go: Tool = {
+export const go = (): Tool => ({
   tool: 'go',
   ...GO_ERRORS,
   rules: [
@@ -51,13 +51,13 @@ export const go: Tool = {
     rule('summary', re`(?:✓ )?Go (?:build|vet): (?:Success|No issues found|(?<count>\d+) (?:errors|issues))$`),
     rule('finding', re`\d+\. (?:vet: )?${GO}${AT_COLUMN}: ${MESSAGE}`, { follows: true }),
   ],
-};
+});
 
 const RS = path('rs');
 const RUSTC = String.raw`(?<level>error|warning)(?:\[(?<code>E\d+)\])?: ${MESSAGE}`;
 const ARROW = re` *--> ${RS}${AT_COLUMN}$`;
 
-export const rust: Tool = {
+export const rust = (): Tool => ({
   tool: 'rust',
   // The short format adds the label that the long one draws under the code.
   aside: /: (?!`).*/,
@@ -84,11 +84,11 @@ export const rust: Tool = {
     rule('heading', re` {2}(?:(?<code>E\d{4})|${MESSAGE}) \(\d+x\)$`, { follows: true }),
     rule('finding', re` {4}${RS}${AT_COLUMN}$`, { follows: true, under: true, ungraded: true }),
   ],
-};
+});
 
 const C = `${path('[ch](?:pp|xx|c|h|\\+\\+)?|cuh?|mm?|in[cl]|[it]pp|tcc')}${AT_COLUMN}`;
 
-export const gcc: Tool = {
+export const gcc = (): Tool => ({
   tool: 'gcc',
   rules: [
     // Each needs a column, as test frameworks print `file:line: error:` for an assertion.
@@ -102,7 +102,7 @@ export const gcc: Tool = {
     rule('failed', re`collect2: error: ld returned|clang\S*: error: linker command failed`),
     rule('summary', re`(?:(?<warnings>\d+) warnings? and )?(?<count>\d+) errors? generated\.$`),
   ],
-};
+});
 
 const JAVA = path('java');
 /** "cannot find symbol" names the symbol some lines later, unless the next error comes first. */
@@ -112,7 +112,7 @@ const SYMBOL = {
   optional: true,
 };
 
-export const javac: Tool = {
+export const javac = (): Tool => ({
   tool: 'javac',
   // Maven names each type with its package.
   aside: /(?<![\w.])(?:[a-z]\w*\.)+(?=[A-Z])/g,
@@ -129,11 +129,11 @@ export const javac: Tool = {
       re`\[ERROR\] (?:COMPILATION ERROR|Failed to execute goal .*Compilation failure)|> Compilation failed; see`,
     ),
   ],
-};
+});
 
 const MSBUILD = String.raw`\s*(?:\d+>)?${path('cs|fs|vb|razor|cshtml|xaml')}\((?<at>[\d,]+)\): (?<level>error|warning) (?<code>[A-Za-z]+\d+): `;
 
-export const dotnet: Tool = {
+export const dotnet = (): Tool => ({
   tool: 'dotnet',
   formatting: /^IDE0055 /,
   stops: /^CS1(00[1-3]|02[26]|51[349]|525) /,
@@ -146,4 +146,4 @@ export const dotnet: Tool = {
     rule('summary', re`Build failed with (?<count>\d+) error\(s\)`),
     rule('failed', re`Build FAILED\.$`),
   ],
-};
+});

@@ -22,13 +22,18 @@ const TOOLS = [
   dotnet,
   bundler,
 ];
-const RULES = TOOLS.flatMap((tool) => tool.rules.map((rule) => ({ tool, rule })));
 
-let combined: RegExp | undefined;
+type Rules = { tool: Tool; rule: Rule }[];
 
-/** Most lines are no tool's, and one pattern tells that much sooner than a hundred. Made only when needed. */
-const anyRule = () =>
-  new RegExp(`^(?:${RULES.map(({ rule }) => rule.line.source.slice(1).replace(/\(\?<\w+>/g, '(?:')).join('|')})`);
+/** Most runs of Rungs read no diagnostics, so the patterns are made only when they are needed. */
+let made: { rules: Rules; anyRule: RegExp } | undefined;
+
+function makeRules() {
+  const rules = TOOLS.map((make) => make()).flatMap((tool) => tool.rules.map((rule) => ({ tool, rule })));
+  // Most lines are no tool's, and one pattern tells that much sooner than a hundred.
+  const sources = rules.map(({ rule }) => rule.line.source.slice(1).replace(/\(\?<\w+>/g, '(?:'));
+  return { rules, anyRule: new RegExp(`^(?:${sources.join('|')})`) };
+}
 
 export type Groups = Partial<Record<string, string>>;
 
@@ -45,18 +50,18 @@ export interface Hit {
 const MAX_EACH_END = 10_000;
 
 export function scan(lines: string[]): { hits: Iterable<Hit>; whole: boolean } {
-  combined ??= anyRule();
+  made ??= makeRules();
   const starts: number[] = [];
-  for (let at = 0; at < lines.length; at++) if (lines[at] && combined.test(lines[at] ?? '')) starts.push(at);
+  for (let at = 0; at < lines.length; at++) if (lines[at] && made.anyRule.test(lines[at] ?? '')) starts.push(at);
   const skipped = starts.splice(MAX_EACH_END, starts.length - 2 * MAX_EACH_END);
-  return { hits: hitsAt(starts, lines), whole: skipped.length === 0 };
+  return { hits: hitsAt(made.rules, starts, lines), whole: skipped.length === 0 };
 }
 
-function* hitsAt(starts: number[], lines: string[]): Generator<Hit> {
+function* hitsAt(rules: Rules, starts: number[], lines: string[]): Generator<Hit> {
   let last: Tool | undefined;
   for (const start of starts) {
     const line = lines[start] ?? '';
-    for (const { tool, rule } of RULES) {
+    for (const { tool, rule } of rules) {
       if ((rule.follows && tool !== last) || !rule.line.test(line)) continue;
       const before = rule.after?.exec(lines[start - 1] ?? '');
       if (before === null) continue;

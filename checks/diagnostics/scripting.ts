@@ -4,7 +4,7 @@ import { ANY, AT, AT_COLUMN, MESSAGE, path, RTK_FILES, re, rule, type Tool } fro
 const PY = path('pyi?|ipynb');
 const RUFF = String.raw`(?<code>[A-Z]{1,5}\d{3,4}|invalid-syntax|SyntaxError):? (?:\[\*\] )?${MESSAGE}`;
 
-export const ruff: Tool = {
+export const ruff = (): Tool => ({
   tool: 'ruff',
   // Import order, and pycodestyle's rules for white space and line length.
   formatting: /^(I001|E[123]\d\d|E501|W[235]\d\d) /,
@@ -22,12 +22,12 @@ export const ruff: Tool = {
     rule('minor', re`Ruff format: \d+ files need formatting`),
     ...RTK_FILES,
   ],
-};
+});
 
 const MYPY = String.raw`${PY}(?::(?<at>\d+(?::\d+){0,3}))?: error:`;
 const MYPY_CODE = String.raw`\[(?<code>[a-z-]+)\]$`;
 
-export const mypy: Tool = {
+export const mypy = (): Tool => ({
   tool: 'mypy',
   stops: /^syntax /,
   rules: [
@@ -38,12 +38,12 @@ export const mypy: Tool = {
     rule('summary', re`Found (?<count>\d+) errors? in \d+ files? \(errors prevented`, { stops: true }),
     rule('summary', re`Found (?<count>\d+) errors? in \d+ files? \(checked |Success: no issues found`),
   ],
-};
+});
 
 const PYRIGHT = String.raw`\s*${PY}${AT_COLUMN} - (?<level>error|warning): `;
 const PYRIGHT_CODE = String.raw` \((?<code>report\w+)\)$`;
 
-export const pyright: Tool = {
+export const pyright = (): Tool => ({
   tool: 'pyright',
   rules: [
     rule('finding', re`${PYRIGHT}${MESSAGE}${PYRIGHT_CODE}`, { summed: true }),
@@ -55,12 +55,12 @@ export const pyright: Tool = {
     }),
     rule('summary', re`(?<count>\d+) errors?, (?<warnings>\d+) warnings?, \d+ (?:information|note)s?$`),
   ],
-};
+});
 
 const EX = path('exs?|heex|eex');
 const DIALYZER = String.raw`no_return|call(?:back)?(?:_\w+)?|pattern_match\w*|\w+_(?:contract|range|return|fail)|contract_\w+|unknown_(?:function|type)|unused_fun|exact_\w+`;
 
-export const elixir: Tool = {
+export const elixir = (): Tool => ({
   tool: 'elixir',
   formatting:
     /^ (Line is too long|There should be no (trailing|more than \d+ consecutive)|The alias \S+ is not alphab)/,
@@ -81,11 +81,11 @@ export const elixir: Tool = {
     rule('summary', re`Total errors: (?<count>\d+), Skipped: (?<less>\d+)`),
     rule('failed', re`done \(warnings were emitted\)`),
   ],
-};
+});
 
 const LEVEL = '(?<level>error|warning|info|note|style)';
 
-export const shellcheck: Tool = {
+export const shellcheck = (): Tool => ({
   tool: 'shellcheck',
   stops: /^SC107[23] /,
   rules: [
@@ -93,4 +93,4 @@ export const shellcheck: Tool = {
     rule('finding', re`\s*\^[-^]* (?<code>SC\d+) \(${LEVEL}\): ${MESSAGE}`, { under: true }),
     rule('finding', re`(?<file>[^\s:]{1,250})${AT_COLUMN}: ${LEVEL}: ${MESSAGE} \[(?<code>SC\d+)\]$`),
   ],
-};
+});

@@ -4,7 +4,7 @@ import { ANY, AT_COLUMN, MESSAGE, path, RTK_FILES, re, rule, type Tool } from '.
 const TS_FILE = String.raw`(?<file>(?:[A-Za-z]:)?[^\s:][^:]{0,250}\.\w{1,6})`;
 const TS_ERROR = String.raw`error (?<code>TS\d+): ${MESSAGE}`;
 
-export const tsc: Tool = {
+export const tsc = (): Tool => ({
   tool: 'tsc',
   usage: /^TS(5\d{3}|6046|6053|6231|6504|1800[23]) /,
   // With a syntax error, it checks no types.
@@ -23,12 +23,12 @@ export const tsc: Tool = {
     rule('heading', re`${TS_FILE} \(\d+ errors\)$`, { next: re` {2}L\d+: TS` }),
     rule('finding', re` {2}L\d+: (?<code>TS\d+) ${MESSAGE}`, { under: true }),
   ],
-};
+});
 
 const PROBLEM = String.raw`\s*(?<at>\d+:\d+) +(?<level>error|warning|Error|Warning)(?::| ) +`;
 const RULE_ID = String.raw` {2}(?<code>@?[a-z][\w/-]*)$`;
 
-export const eslint: Tool = {
+export const eslint = (): Tool => ({
   tool: 'eslint',
   formatting: /^(prettier\/prettier |@stylistic\/|simple-import-sort\/|import(-x)?\/order |sort-imports )/,
   stops: /^ Parsing error/,
@@ -52,11 +52,11 @@ export const eslint: Tool = {
     rule('summary', re`(?:✓ )?ESLint: (?:No issues found|(?<count>\d+) errors, (?<warnings>\d+) warnings in)`),
     ...RTK_FILES,
   ],
-};
+});
 
 const CATEGORY = String.raw`(?<code>(?:lint|assist|suppressions|internalError|fs)/[\w/]+|parse|format|organizeImports|plugin|deserialize|configuration)`;
 
-export const biome: Tool = {
+export const biome = (): Tool => ({
   tool: 'biome',
   formatting: /^(format|organizeImports|assist\/\S+) /,
   usage: /^(internalError|fs\/|deserialize|configuration)/,
@@ -80,11 +80,11 @@ export const biome: Tool = {
     rule('failed', re` {2}[×✖] Some errors were emitted while `),
     rule('minor', re` {2}[×✖] Some warnings were emitted while `),
   ],
-};
+});
 
 const ROLLUP = String.raw`(?:\[!\] )?(?:\(plugin [\w:-]+\) |\[[\w:-]+\]:? )?(?:RollupError: )?`;
 
-export const bundler: Tool = {
+export const bundler = (): Tool => ({
   tool: 'bundler',
   // Each of them gives up at the first stage that fails.
   stops: /^/,
@@ -116,4 +116,4 @@ export const bundler: Tool = {
     ),
     rule('heading', re`vite v\S+ building |DTS Build start$`, { summed: true }),
   ],
-};
+});

@@ -44,9 +44,9 @@ const READERS = {
  * What each test runner says in a command's output, or in its tail. A runner is left out if it has no summary and no
  * named failure there, or if so much of its summary is cut off that it could hide a failure.
  */
-export function readReports(lines: string[]): (Report & { tool: string })[] {
+export function readReports(lines: string[], only?: string[]): (Report & { tool: string })[] {
   const reports = Object.entries(READERS).flatMap(([tool, read]) => {
-    const report = read(lines);
+    const report = only?.includes(tool) === false ? undefined : read(lines);
     return report ? { ...report, tool } : [];
   });
   const green = reports.some(({ passed }) => passed > 0) && reports.every(({ failed }) => failed === 0);

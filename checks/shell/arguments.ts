@@ -32,6 +32,7 @@ export function argumentsOf(words: Word[], syntax: Syntax): Arguments | undefine
   const program = programOf(words[0]?.text ?? '');
   if (program === undefined) return undefined;
   for (const pattern of syntax.commands) {
+    if (!pattern.includes(program) && !pattern.includes('*')) continue;
     const [first = '', ...pending] = pattern.split(/\s+/);
     const read = fits(programOf(first) ?? '', program) && readArguments(words.slice(1), syntax, pending);
     if (read) return { ...read, matched: [program, ...read.matched] };
