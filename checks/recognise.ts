@@ -6,7 +6,7 @@ import { covers } from '../ladder/covers.ts';
 import type { Context } from '../ledger/context.ts';
 import { storedCheck } from '../ledger/secrets/receipts.ts';
 import { scripts } from './scripts.ts';
-import { checksIn, type FoundCheck } from './shell/checks.ts';
+import { checksIn, type FoundCheck, mainCheck } from './shell/checks.ts';
 import { type Command, commandsIn } from './shell/commands.ts';
 
 export const recognise = ({ table, place, env }: Context, commands: Command[]): FoundCheck[] =>
@@ -21,7 +21,10 @@ export function isListed(context: Context, patterns: string[], command: Command)
     // Read as a shell line, a pattern loses its wrappers just as the command has.
     const [listed] = commandsIn(pattern, context.table);
     if (!listed) return false;
-    const [wanted, found] = [listed, command].map((it) => recognise(context, [it])[0]?.check);
+    const [wanted, found] = [listed, command].map((it) => {
+      const main = mainCheck(recognise(context, [it]));
+      return main?.guessed || main?.check.kind ? undefined : main?.check;
+    });
     if (wanted && found && !pattern.includes('*')) return covers(found, wanted);
     const texts = ({ program = '', words }: Command) => [program, ...words.slice(1).map(({ text }) => text)];
     return texts(listed).every((word, at) => matchesWildcard(word, texts(command)[at] ?? ''));

@@ -61,35 +61,44 @@ const isTests = ({ check }: FoundCheck) => !check.kind;
  * where. `open` holds the package scripts being resolved, so that one that calls itself ends.
  */
 export function runOf(command: Command, context: CheckContext, open: string[] = []): FoundCheck[] | undefined {
-  for (const [name, runner] of Object.entries(context.table.checks)) {
+  const all = Object.entries(context.table.checks).flatMap(([name, runner]) => {
     const read = argumentsOf(command.words, runner);
-    if (!read) continue;
-    const { trust, background, wrappers, workspace } = command;
-    const from = command.folder ?? workspace?.from;
-    const start = from && resolve(context.cwd, from);
-    const folder = read.flags.reduce((at, { role, value }) => (role === 'folder' ? moved(at, value) : at), start);
-    if (read.inert || folder === undefined) return [];
+    return read ? [runAs(command, { name, runner, read }, context, open)] : [];
+  });
+  // A person's own entry for `just test` outranks the guess from its name.
+  return all.find((runs) => !runs.some(({ guessed }) => guessed)) ?? all[0];
+}
 
-    const guarded = wrappers.includes('rungs guard');
-    const how = { program: read.matched[0] ?? name, trust, background, guarded, command };
-    if (runner.forwards) return scriptRun({ read, runner, folder, how }, context, open);
-    const task = ['goals', 'task'].includes(runner.operands) ? read.matched.at(-1) : undefined;
-    const kind = runner.kind ?? (task && kindOfTask(task));
-    const { selection, filters: own } = selectionOf(read, runner, folder);
-    const filters = sorted([...own, ...(workspace?.selectors ?? [])]);
-    const check: TestCheck = { runner: task ? `${name}:${task}` : name, folder, selection, filters };
-    return [
-      {
-        ...how,
-        check: { ...check, names: namesIn(filters, context.table), ...(kind && kind !== 'tests' && { kind }) },
-        aimed: kind !== 'lint' && isAimed(check, context.table),
-        reads: runner.reads.length > 0 ? runner.reads : undefined,
-        silent: runner.silent,
-        guessed: runner.operands === 'task' || Boolean(task && !runner.kind && kind),
-      },
-    ];
-  }
-  return undefined;
+function runAs(
+  command: Command,
+  { name, runner, read }: { name: string; runner: Runner; read: Arguments },
+  context: CheckContext,
+  open: string[],
+): FoundCheck[] {
+  const { trust, background, wrappers, workspace } = command;
+  const from = command.folder ?? workspace?.from;
+  const start = from && resolve(context.cwd, from);
+  const folder = read.flags.reduce((at, { role, value }) => (role === 'folder' ? moved(at, value) : at), start);
+  if (read.inert || folder === undefined) return [];
+
+  const guarded = wrappers.includes('rungs guard');
+  const how = { program: read.matched[0] ?? name, trust, background, guarded, command };
+  if (runner.forwards) return scriptRun({ read, runner, folder, how }, context, open);
+  const task = ['goals', 'task'].includes(runner.operands) ? read.matched.at(-1) : undefined;
+  const kind = runner.kind ?? (task && kindOfTask(task));
+  const { selection, filters: own } = selectionOf(read, runner, folder);
+  const filters = sorted([...own, ...(workspace?.selectors ?? [])]);
+  const check: TestCheck = { runner: task ? `${name}:${task}` : name, folder, selection, filters };
+  return [
+    {
+      ...how,
+      check: { ...check, names: namesIn(filters, context.table), ...(kind && kind !== 'tests' && { kind }) },
+      aimed: kind !== 'lint' && isAimed(check, context.table),
+      reads: runner.reads.length > 0 ? runner.reads : undefined,
+      silent: runner.silent,
+      guessed: runner.operands === 'task' || Boolean(task && !runner.kind && kind),
+    },
+  ];
 }
 
 interface ScriptCall {

@@ -93,3 +93,14 @@ test.each(named(/^usage-(?!.*(manifest|config))/))('%s gives no result', (name) 
 test("mypy's wrapped message is read whole", () => {
   expect(outcomeOf('mypy-red-pretty').report).toContain('(got "str", expected "int")');
 });
+
+test.each([
+  ['npm run check', 'npx vitest run', 'deny'],
+  ['npm run check', 'npx tsc', undefined],
+  ['cargo build --release', 'cargo build --release', 'deny'],
+  ['cargo build --release', 'cargo build', undefined],
+])('with %j in guard.require, %j gets: %s', async (required, line, decision) => {
+  const table = { mode: 'enforce', guard: { require: [required] } };
+  const { send, sample } = hooksOf(makeWorld({ files: { 'package.json': { scripts }, '~/.rungs/tiers.yaml': table } }));
+  expect((await send(sample.shell('call', line))).permissionDecision).toBe(decision);
+});

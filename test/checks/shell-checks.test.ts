@@ -209,3 +209,9 @@ it('a run in one workspace does not cover a run in another', () => {
   const [web, api] = ['web', 'api'].map((name) => checkOf(`pnpm --filter ${name} exec jest`));
   expect([covers(web, web), covers(web, api)]).toEqual([true, false]);
 });
+
+it("a person's own entry outranks a guess from a task's name", () => {
+  const own = tableWith({ mine: { commands: ['just test'] } });
+  const [run] = checksIn(commandsIn('just test', own), { table: own, cwd: '/repo', top: '/repo', scripts });
+  expect([run?.check.runner, run?.guessed]).toEqual(['mine', false]);
+});
