@@ -80,7 +80,13 @@ describe('the check of a guarded command', () => {
   test('is its runner, whatever its flags and wrappers', () => {
     const it = project();
     const { test } = checkOf(it, ['pytest']);
-    expect(checkOf(it, ['env', 'A=1', 'pytest', '-q'])).toEqual({ full: false, test, aimed: false, trust: OWN });
+    expect(checkOf(it, ['env', 'A=1', 'pytest', '-q'])).toEqual({
+      reads: ['pytest', 'rtk'],
+      full: false,
+      test,
+      aimed: false,
+      trust: OWN,
+    });
     expect(checkOf(it, ['sh', '-c', 'pytest | tail'])).toEqual({
       full: false,
       test,
