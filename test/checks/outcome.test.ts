@@ -88,6 +88,7 @@ describe('the check of a guarded command', () => {
       trust: OWN,
     });
     expect(checkOf(it, ['sh', '-c', 'pytest | tail'])).toEqual({
+      reads: ['pytest', 'rtk'],
       full: false,
       test,
       aimed: false,
