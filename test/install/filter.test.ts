@@ -21,7 +21,7 @@ const UNRELATED = [
   'test -d node_modules || npm install',
   'node script.js',
   'cargo check',
-  'go build ./...',
+  'go mod tidy',
   'ls ~/rungs/docs .rungs',
   'echo "a","b" * $(ls)',
   '',
