@@ -1,4 +1,5 @@
 import { isRefusal, messageOf, Refusal } from '../base/errors.ts';
+import { holdSignals } from '../guard/process/signals.ts';
 import { tagsIn } from '../ladder/gate/tags.ts';
 import { filesToPush, openPullRequest } from '../solve/github/deliver.ts';
 import { type Destination, destinationOf } from '../solve/github/destination.ts';
@@ -48,7 +49,9 @@ export async function solveCommand(given: string | undefined, options: Options):
       outlines.push(outline);
       if (dryRun) continue;
       note(`the plan\n${columns(Object.entries(outline).map(([key, value]) => [`  ${key}`, value]))}`);
-      const solved = await catchingSignals(stop, () => solve(launcher, plan, { ...terms, issue }));
+      // While there is work to save, a signal asks for an end instead of being one.
+      const release = holdSignals(() => stop.abort());
+      const solved = await solve(launcher, plan, { ...terms, issue }).finally(release);
       runs.push({ ...solved, issue: ref ?? '', launcher });
       if (destination && yes && !stop.signal.aborted) await offer(launcher, destination, solved, yes);
     } catch (error) {
@@ -105,16 +108,6 @@ async function prepare(
     ...(destination && { delivery: `a pull request through ${destination.remote}` }),
   };
   return { plan, issue, outline };
-}
-
-/** While there is work to save, a signal asks for an end instead of being one. */
-async function catchingSignals<T>(stop: AbortController, work: () => Promise<T>): Promise<T> {
-  const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-  const abort = () => stop.abort();
-  for (const signal of signals) process.on(signal, abort);
-  return work().finally(() => {
-    for (const signal of signals) process.off(signal, abort);
-  });
 }
 
 /** Adds to the report how it went. */

@@ -1,6 +1,6 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '../base/errors.ts';
+import { messageOf, orElse } from '../base/errors.ts';
 import { chunksOf, readBytes } from '../base/files.ts';
 import { type Fields, fields, isMap, parseJson, string } from '../base/json.ts';
 import type { Usage } from '../ladder/spend.ts';
@@ -103,15 +103,6 @@ export function lastPrompts(path: string, wanted: RegExp, read: (line: Fields) =
     end = cut;
   }
   return found;
-}
-
-/** For what is only worth knowing if it can be read. */
-export function orElse<T>(read: () => T, fallback: T): T {
-  try {
-    return read();
-  } catch {
-    return fallback;
-  }
 }
 
 /** The text of a message or a result, which is a string or a list of blocks. */

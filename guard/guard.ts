@@ -17,6 +17,7 @@ import { openLog } from '../ledger/logs.ts';
 import { saveNote } from '../ledger/notes.ts';
 import { enter, type Facts, type Guarded, type Terms } from './admission.ts';
 import { type Ending, type Launch, runProcess } from './process/run.ts';
+import { holdSignals } from './process/signals.ts';
 import { withSandboxRepair } from './sandbox.ts';
 import { checkOf } from './subject.ts';
 import { editedFiles } from './tree/edits.ts';
@@ -45,7 +46,6 @@ type Reading = Pick<Draft<'check'>, 'execution' | 'exit' | 'changed' | 'models'>
   Outcome & { report?: string; message?: string };
 
 const MAX_CHANGED_FILES = 20;
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export async function guard(context: Context, request: Request): Promise<Guarded> {
   const { table, place, env, ledger } = context;
@@ -76,8 +76,7 @@ export async function guard(context: Context, request: Request): Promise<Guarded
 
   const stopHeartbeat = startHeartbeat(log.path);
   // From here on a signal ends the command, but not this process before its final receipt.
-  const hold = () => {};
-  for (const signal of SIGNALS) process.on(signal, hold);
+  const release = holdSignals();
   try {
     const ending = await runProcess({
       argv,
@@ -129,7 +128,7 @@ export async function guard(context: Context, request: Request): Promise<Guarded
     return { final, message, problem, effect: await ledger.update(({ add }) => add(final)) };
   } finally {
     stopHeartbeat();
-    for (const signal of SIGNALS) process.off(signal, hold);
+    release();
   }
 }
 

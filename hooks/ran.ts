@@ -37,12 +37,11 @@ export async function onRan(hook: Hook, event: EventOf<'ran'>): Promise<Reply> {
   const shares = candidates.length > 0 ? attribute(candidates, commands, { ...end, output }) : [];
   const checks = candidates.flatMap((check, at) => {
     const share = shares[at] as Share;
+    if (!check.unlisted) return { ...check, share };
     const isKnown = repo.known.some(({ test }) => checkKey(test) === checkKey(check.facts.test));
     const showsCheck = share.report || share.diagnoses.some(({ errors, count }) => errors.length > 0 || count);
     // A script that fails with nothing to show may have failed at anything.
-    return !check.unlisted || showsCheck || (isKnown && share.exit === 0 && share.trust.zero)
-      ? { ...check, share }
-      : [];
+    return showsCheck || (isKnown && share.exit === 0 && share.trust.zero) ? { ...check, share } : [];
   });
 
   const writes = run && writesIn(command, table);

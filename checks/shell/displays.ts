@@ -24,6 +24,10 @@ export function mayBeCheck({ program, argv, fed, stdin }: Command, { no_checks, 
 const PRINTS_FILES = /^(cat|bat|tail|head|less|more|nl|sed|awk|[ez]?grep|rg|jq|zcat)$/;
 const FETCHES = /^(gh|glab|curl|wget|ssh|kubectl|journalctl)$/;
 
+/** A file that is unknown may be the one that a word with a variable names. */
+const isAmong = (files: (string | undefined)[], word: string) =>
+  files.some((file) => (file ? basename(file) === basename(word) : word.includes(HOLE)));
+
 /** Whether a command shows text that this line did not make. With `logs`, only what may be an old run's output. */
 export function showsOldText({ program = '', words, fed, outputs }: Command, line: Command[], logs: boolean): boolean {
   const operands = words.slice(1).flatMap(({ text }) => (text.startsWith('-') ? [] : text));
@@ -33,8 +37,9 @@ export function showsOldText({ program = '', words, fed, outputs }: Command, lin
   if (!PRINTS_FILES.test(program))
     return FETCHES.test(program) && (!logs || operands.some((it) => /^(run|logs)$/.test(it)));
   const made = line.flatMap(({ outputs = [], program, argv }) => [...outputs, ...(program === 'tee' ? argv : [])]);
-  const isMade = (file: string) => made.some((it) => (it ? basename(it) === basename(file) : file.includes(HOLE)));
-  return !operands.some(isMade) && operands.some((it) => !logs || /\.(log|out|output|txt)$/.test(it));
+  return (
+    !operands.some((word) => isAmong(made, word)) && operands.some((it) => !logs || /\.(log|out|output|txt)$/.test(it))
+  );
 }
 
 /** Whether `head` or `tail` has let through all the lines that it may. Blank lines at the end go uncounted. */
@@ -51,9 +56,9 @@ export const isSifted = ({ piped = [] }: Command): boolean =>
 
 /** The command that shows the file to which another's output went. */
 export function viewerOf({ outputs = [] }: Command, line: Command[]): Command | undefined {
-  const isOutput = (word: string) => outputs.some((it) => (it ? basename(it) === basename(word) : word.includes(HOLE)));
   return line.find(
-    ({ program = '', words, fed }) => !fed && PRINTS_FILES.test(program) && words.some(({ text }) => isOutput(text)),
+    ({ program = '', words, fed }) =>
+      !fed && PRINTS_FILES.test(program) && words.some(({ text }) => isAmong(outputs, text)),
   );
 }
 

@@ -1,9 +1,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { orElse } from '../../base/errors.ts';
 import { readText } from '../../base/files.ts';
 import { fields, parseJson, string } from '../../base/json.ts';
 import type { History, Thread } from '../history.ts';
-import { firstLine, orElse, transcriptsUnder } from '../transcript-lines.ts';
+import { firstLine, transcriptsUnder } from '../transcript-lines.ts';
 import { weave } from '../weave.ts';
 import { configFolder } from './startup.ts';
 import { threadsIn } from './thread.ts';

@@ -1,11 +1,12 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { orElse } from '../../base/errors.ts';
 import { ifPresent, readText } from '../../base/files.ts';
 import { count, type Fields, fields, parseJson, string } from '../../base/json.ts';
 import type { Usage } from '../../ladder/spend.ts';
 import type { Choice } from '../../table/models.ts';
 import type { Transcripts } from '../client.ts';
-import { lastLine, orElse, requestsIn } from '../transcript-lines.ts';
+import { lastLine, requestsIn } from '../transcript-lines.ts';
 import { promptsIn } from './prompts.ts';
 
 export const agentTranscript = (root: string, agent: string): string =>

@@ -1,5 +1,5 @@
+import { orElse } from '../../base/errors.ts';
 import { type History, workOf } from '../history.ts';
-import { orElse } from '../transcript-lines.ts';
 import { threadsIn } from './thread.ts';
 import { located } from './transcript.ts';
 

@@ -1,8 +1,8 @@
 // In code mode a model calls its tools from JavaScript. The code is read, never run.
 import { type AnyNode, parse } from 'acorn';
 import { full } from 'acorn-walk';
+import { orElse } from '../../base/errors.ts';
 import { fields } from '../../base/json.ts';
-import { orElse } from '../transcript-lines.ts';
 import type { CellReader } from './thread.ts';
 
 /** The tool calls in a cell, in the order of its text, each with as much of its input as is constant. */

@@ -1,7 +1,8 @@
 import { basename, dirname, join } from 'node:path';
+import { orElse } from '../../base/errors.ts';
 import { fields, string } from '../../base/json.ts';
 import type { History, Thread } from '../history.ts';
-import { firstLine, orElse, transcriptsUnder } from '../transcript-lines.ts';
+import { firstLine, transcriptsUnder } from '../transcript-lines.ts';
 import { weave } from '../weave.ts';
 import { configFolder } from './agents.ts';
 import { callsIn } from './cells.ts';

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
+import { orElse } from '../../base/errors.ts';
 import { count, type Fields, fields, string } from '../../base/json.ts';
 import type { Tokens } from '../../ladder/receipt.ts';
 import type { Usage } from '../../ladder/spend.ts';
 import type { Transcripts } from '../client.ts';
-import { firstLine, lastLine, orElse, requestsIn } from '../transcript-lines.ts';
+import { firstLine, lastLine, requestsIn } from '../transcript-lines.ts';
 import { promptsIn } from './prompts.ts';
 
 const body = (line: Fields | undefined) => fields(line?.payload);

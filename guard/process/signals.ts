@@ -63,3 +63,12 @@ function startWitness() {
     },
   };
 }
+
+/** Until the returned function is called, Ctrl-C, TERM and HUP call `handler` and do not end this process. */
+export function holdSignals(handler = () => {}): () => void {
+  const held = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+  for (const signal of held) process.on(signal, handler);
+  return () => {
+    for (const signal of held) process.off(signal, handler);
+  };
+}

@@ -40,3 +40,7 @@ export function rewrite(
   }
   return result + entries.slice(from);
 }
+
+/** The folders above a name, outermost first, each with its closing slash. */
+export const foldersOf = (name: string): string[] =>
+  [...name.matchAll(/\//g)].map(({ index }) => name.slice(0, index + 1));

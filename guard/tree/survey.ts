@@ -7,7 +7,7 @@ import { type Env, rungsHome } from '../../base/home.ts';
 import { gitDirOf } from '../../base/repository.ts';
 import { readCache } from '../../base/sealed.ts';
 import { findConverted, readSettings, withoutFilters } from './converted.ts';
-import { flaggedIn, nameOf, split } from './entries.ts';
+import { flaggedIn, foldersOf, nameOf, split } from './entries.ts';
 import { type Git, GitFailure, gitIn, onDisk } from './git.ts';
 import { digest, statOf } from './hash.ts';
 
@@ -103,10 +103,7 @@ async function surveySmall(git: Git, top: string, isSearched?: (name: string) =>
 
 /** Whatever stands beside the listed files and their folders, and is not listed itself, is ignored. */
 function unlisted(top: string, names: string[]): string[] {
-  const folders = new Set([
-    '',
-    ...names.flatMap((name) => [...name.matchAll(/\//g)].map(({ index }) => name.slice(0, index + 1))),
-  ]);
+  const folders = new Set(['', ...names.flatMap(foldersOf)]);
   const known = new Set([...names, '.git']);
   return [...folders]
     .flatMap((folder) =>

@@ -1,6 +1,7 @@
 // The worktree's files of secrets. Git is not started: whether it tracks a file is read from its index.
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
+import { orElse } from '../../base/errors.ts';
 import { type Env, userHome } from '../../base/home.ts';
 import { gitDirOf, type Place } from '../../base/repository.ts';
 
@@ -23,13 +24,7 @@ const MAX_DEPTH = 4;
 const MAX_BYTES = 1 << 18;
 
 /** What cannot be read here, a command that ran here could not print either. */
-function readable<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
+const readable = <T>(read: () => T) => orElse(read, undefined);
 
 /** A linked worktree's commands often use the secrets of the main checkout. */
 export function secretFiles({ worktree, cwd }: Place, env: Env): SecretFile[] {

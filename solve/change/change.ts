@@ -1,7 +1,6 @@
-// What a run has changed. It is decided here alone, for the review, the patch, the branch and the pull request.
-import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { ifPresent } from '../../base/files.ts';
+import { foldersOf } from '../../guard/tree/entries.ts';
+import { statOf } from '../../guard/tree/hash.ts';
 import type { Context } from '../../ledger/context.ts';
 import { bytesOf, type Git, gitAt, indexOf, othersOf } from './git.ts';
 import type { Difference, Store } from './store.ts';
@@ -26,11 +25,11 @@ export interface Change {
 /** GitHub takes nothing larger. */
 const HUGE_BYTES = 100 << 20;
 
-const statOf = (path: string) => ifPresent(() => lstatSync(bytesOf(path)));
+const statAt = (path: string) => statOf(bytesOf(path));
 
 /** A move keeps the stamp, so a file that was only moved is still known. */
 export function stampOf(path: string): string {
-  const stats = statOf(path);
+  const stats = statAt(path);
   return stats && !stats.isDirectory() ? `${stats.ino}:${stats.size}:${stats.mtimeMs}` : '';
 }
 
@@ -65,7 +64,7 @@ export function changeSince(context: Context, store: Store, start: Start): Chang
     const path = join(worktree, name);
     if (wasThere(name)) {
       if (!ignored && !isLitter(name) && start.others[name] && start.others[name] !== stampOf(path)) edited.push(name);
-    } else if (!ignored && !isLitter(name) && !stamps.has(stampOf(path)) && (statOf(path)?.size ?? 0) < HUGE_BYTES)
+    } else if (!ignored && !isLitter(name) && !stamps.has(stampOf(path)) && (statAt(path)?.size ?? 0) < HUGE_BYTES)
       added.push(name);
     // What is litter at any depth is surely nobody's work.
     else if (!litter.test(`-/${name.replace(/\/$/, '/-')}`)) leftOut.push(name);
@@ -81,10 +80,8 @@ function filesBeside(context: Context, git: Git, wasThere: (name: string) => boo
   return [...files, ...othersOf(git)].flatMap(({ name: own, ignored }): ReturnType<typeof othersOf> => {
     const name = prefix + own;
     const path = join(context.place.worktree, name);
-    if (!statOf(path)) return [];
+    if (!statAt(path)) return [];
     if (ignored || wasThere(name) || !name.endsWith('/')) return [{ name, ignored }];
     return filesBeside(context, gitAt(path, context.env), wasThere, name);
   });
 }
-
-const foldersOf = (name: string) => [...name.matchAll(/\//g)].map(({ index }) => name.slice(0, index + 1));

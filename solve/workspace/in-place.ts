@@ -3,9 +3,9 @@ import { lstatSync } from 'node:fs';
 import { dirname, join, resolve } from 'pathe';
 import { Refusal } from '../../base/errors.ts';
 import { some } from '../../base/text.ts';
-import { writesIn } from '../../checks/shell/writes.ts';
 import type { Work } from '../../clients/client.ts';
 import { gitTopOf } from '../../guard/tree/top.ts';
+import { writtenIn } from '../../hooks/work.ts';
 import { takeBaseline } from '../baseline.ts';
 import { type Change, changeSince, isEmpty, stampOf, startOf } from '../change/change.ts';
 import { headOf } from '../change/git.ts';
@@ -64,12 +64,10 @@ export async function inPlace(launcher: Launcher, plan: Plan, record: RunRecord,
 /** The person may go on working beside a run. After a writer whose commands could have written anything, all is its own. */
 function notTheRuns({ table, place }: Launcher, plan: Plan, fresh: Difference[], writer?: { work?: Work }) {
   const { edited = [], commands = [] } = writer?.work ?? {};
-  const writes = commands
-    .filter(({ line }) => !plan.commands.includes(line))
-    .map(({ line, cwd }) => ({ cwd, ...writesIn(line, table) }));
-  if (writer && (!writer.work || writes.some(({ unsure }) => unsure))) return [];
-  const paths = [...edited, ...writes.flatMap(({ files, cwd }) => files.map((file) => resolve(cwd, file)))];
-  const own = paths.map((path) => resolve(place.cwd, path).replace(/\*.*/, '*'));
+  const others = commands.filter(({ line }) => !plan.commands.includes(line));
+  const { files, unsure } = writtenIn({ edited, commands: others }, table);
+  if (writer && (!writer.work || unsure)) return [];
+  const own = files.map((path) => resolve(place.cwd, path).replace(/\*.*/, '*'));
   // Checks write these too: lock files and snapshots.
   const generated = new RegExp(table.solve.generated, 's');
   return fresh.filter(({ name }) => {
