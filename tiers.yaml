@@ -6,6 +6,7 @@
 mode: warn
 
 # watch counts the main agent's rounds and leaves its model alone. When it is stuck, the next writer runs higher.
+# ladder runs the main agent on the job's rung too. Switch with `rungs mode enforce --session ladder`.
 session: watch
 
 # Cheapest first, or in the order of the numbers in their names. `review_usd` is what one review on the rung reserves.

@@ -4,6 +4,7 @@ import { Refusal } from '../base/errors.ts';
 import { readText } from '../base/files.ts';
 import { rungsHome } from '../base/home.ts';
 import { parseJson } from '../base/json.ts';
+import { markerIn } from '../clients/index.ts';
 import { SCOPES } from '../clients/settings.ts';
 import { SETTINGS } from '../clients/setup.ts';
 import { apply, type Change, checkWritable, planInstall, planUninstall } from '../install/change.ts';
@@ -14,15 +15,14 @@ import { installRuntime } from '../install/runtime.ts';
 import { thisHost } from '../install/scripts.ts';
 import { installedClients, siteOf } from '../install/sites.ts';
 import { homeTable, loadTable } from '../table/layers.ts';
-import { setMode } from '../table/mode.ts';
-import { CLIENTS, type ClientName, type Mode } from '../table/names.ts';
+import { type Modes, setModes } from '../table/mode.ts';
+import { CLIENTS, type ClientName } from '../table/names.ts';
 import { readYaml } from '../table/yaml.ts';
-import { confirm } from './person.ts';
+import { confirm, requirePerson } from './person.ts';
 
-export interface InstallOptions {
+export interface InstallOptions extends Modes {
   client?: ClientName;
   scope?: (typeof SCOPES)[number];
-  mode?: Mode;
   module?: boolean;
   yes?: boolean;
   dryRun?: boolean;
@@ -31,7 +31,9 @@ export interface InstallOptions {
 export async function install(options: InstallOptions): Promise<void> {
   const { env, host, name, scope = 'user' } = read(options);
   const { home } = host;
-  const { mode } = options;
+  const { mode, session } = options;
+  // A person's own script may install, with no terminal.
+  if (session && markerIn(env)) requirePerson('install --session');
   const names = name ? [name] : installedClients(env);
   if (names.length === 0) {
     throw new Refusal(
@@ -41,18 +43,19 @@ export async function install(options: InstallOptions): Promise<void> {
   const changes = names.map((each) => planInstall(siteOf(host, each, scope, env, process.cwd())));
   const modules = changes.flatMap((site) => planModule(site, options.module !== false) ?? []);
   // A table that cannot take the mode is refused before anything changes.
-  if (mode) readYaml({ file: homeTable(home), text: readText(homeTable(home)) ?? '' });
+  if (mode || session) readYaml({ file: homeTable(home), text: readText(homeTable(home)) ?? '' });
 
   for (const change of changes) console.log(describe(change));
   for (const module of modules) console.log(describeModule(module));
   console.log(`Rungs itself is copied to ${home}.`);
   if (mode) console.log(`The mode is set to ${mode} in ${homeTable(home)}.`);
+  if (session) console.log(`The session is set to ${session} in ${homeTable(home)}.`);
   if (!(await agreed(options))) return;
 
   changes.forEach(checkWritable);
   modules.forEach(checkModule);
   installRuntime(host);
-  if (mode) await setMode(home, mode);
+  await setModes(home, options);
   const { table, errors } = await loadTable({ home, env });
   for (const change of changes) await apply(change);
   modules.forEach(applyModule);
@@ -60,7 +63,7 @@ export async function install(options: InstallOptions): Promise<void> {
   const rungs = rungsCommand(home);
   const advice = {
     warn: `no spawn is changed, and Rungs tells you what it would have done. To let it choose the model, run \`${rungs} mode enforce\``,
-    enforce: `Rungs chooses each sub-agent's model. To have it only watch, run \`${rungs} mode warn\``,
+    enforce: `Rungs chooses ${table.session === 'ladder' ? "the main agent's and " : ''}each sub-agent's model. To have it only watch, run \`${rungs} mode warn\``,
   };
   console.log(`\nInstalled. The mode is ${table.mode}: ${advice[table.mode]}.`);
   for (const error of errors) console.error(error);

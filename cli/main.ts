@@ -2,11 +2,14 @@
 import { Argument, Command, CommanderError, Option } from 'commander';
 import { messageOf } from '../base/errors.ts';
 import manifest from '../package.json' with { type: 'json' };
-import { CLIENTS, MODES } from '../table/names.ts';
+import { CLIENTS, MODES, SESSIONS } from '../table/names.ts';
 import { note } from './output.ts';
 import * as parse from './values.ts';
 
-const RECEIPT_KINDS = 'spawn link start stop cost claim run check class waive grant revoke reset told'.split(' ');
+const RECEIPT_KINDS =
+  'spawn link start stop cost claim run check class waive grant revoke reset use lift move session outage told'.split(
+    ' ',
+  );
 const CLASSES = ['fail', 'pass', 'progress', 'stall', 'not_counted'];
 
 const program = new Command('rungs')
@@ -28,6 +31,9 @@ function choosing<T extends Option | Argument>(it: T, values: readonly string[])
   return it;
 }
 
+const sessionOption = (note = '') =>
+  choosing(new Option('--session <how>', `ladder runs the main agent on the job's rung too${note}`), SESSIONS);
+
 const setup = (name: string, description: string) =>
   command(name, description)
     .addOption(choosing(new Option('--client <name>', 'only this client (default: each one found)'), CLIENTS))
@@ -46,6 +52,7 @@ command('demo', 'watch sub-agents and then a main agent get stuck, climb and com
 
 setup('install', "add Rungs' hooks to Claude Code and Codex")
   .addOption(choosing(new Option('--mode <mode>', 'the mode to start in'), MODES))
+  .addOption(sessionOption())
   .option('--no-module', "leave out Claude Code's in-process module, or remove it")
   .action(async (options) => (await import('./install.ts')).install(options));
 
@@ -198,7 +205,8 @@ command('tiers [model] [effort]', "the table in force and where each setting cam
 
 command('mode', "show or set the mode (warn is a person's decision)")
   .addArgument(choosing(new Argument('[mode]', 'the mode to switch to'), MODES))
-  .action(async (mode) => (await import('./table.ts')).mode(mode));
+  .addOption(sessionOption(" (a person's decision)"))
+  .action(async (mode, options) => (await import('./table.ts')).mode(mode, options));
 
 command('trust', "accept this project's .rungs/tiers.yaml (a person's decision)").action(async () =>
   (await import('./table.ts')).trust(),
@@ -207,6 +215,10 @@ command('trust', "accept this project's .rungs/tiers.yaml (a person's decision)"
 onTask('approve-top [task]', "grant a task the rung or the fresh limit that it waits for (a person's decision)")
   .option('--revoke', "end the task's grants")
   .action(async (task, options) => (await import('./grants.ts')).approveTop(task, options));
+
+onTask('use <rung> [task]', "hold a task on a rung or a model, or let go with auto (a person's decision)").action(
+  async (rung, task, options) => (await import('./use.ts')).use(rung, task, options),
+);
 
 onTask('reset [task]', "put a task back on the lowest rung; history and spend stay (a person's decision)")
   .option('--to <rung>', 'another rung')

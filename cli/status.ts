@@ -102,6 +102,15 @@ function glance(step: Step, now: Status, rungs: string): string[][] {
         `${now.rung}: ${models}. ${plural(now.climbs, 'climb')}, ${now.failures_at_rung} of ${plural(now.failures_to_climb, 'failure')}.`,
       ),
     ],
+    ...(now.held
+      ? [
+          [
+            'held',
+            paint('person', `on ${now.held.model ?? now.held.rung}, until ${now.held.until} or: ${rungs} use auto`),
+          ],
+        ]
+      : []),
+    ...now.main_agents.slice(-1).map((it) => ['main', paint('', `last moved to ${showChoice(it)}: ${it.why}`)]),
     ...open.map((text, index) => [index === 0 ? 'open' : '', text]),
     ['next', paint('', now.next_failure)],
     ...(now.offered_rung

@@ -5,9 +5,9 @@ import { writePrivate } from '../base/files.ts';
 import { clip } from '../base/text.ts';
 import { tableRows, useOf } from '../report/table.ts';
 import { explainTable, projectTable } from '../table/layers.ts';
-import { setMode } from '../table/mode.ts';
+import { type Modes, setModes } from '../table/mode.ts';
 import { familyOf, locate, rungName } from '../table/models.ts';
-import { CLIENTS, type Mode } from '../table/names.ts';
+import { CLIENTS } from '../table/names.ts';
 import type { Table } from '../table/schema.ts';
 import { here } from './here.ts';
 import { columns, print, printJson } from './output.ts';
@@ -46,16 +46,22 @@ function lookUp(table: Table, model: string, effort?: string): string {
   return `The table does not know ${model}. A spawn that names it runs on the task's rung. To place it, add a family under \`models\`.`;
 }
 
-export async function mode(wanted: Mode | undefined): Promise<void> {
-  if (wanted === 'warn') requirePerson('mode warn');
-  if (wanted) await setMode((await here()).home, wanted);
+export async function mode(mode: Modes['mode'], { session }: Modes): Promise<void> {
+  if (mode === 'warn' || session) requirePerson(session ? 'mode --session' : 'mode warn');
+  if (mode || session) await setModes((await here()).home, { mode, session });
   const context = await here();
-  print(context.table.mode);
-  if (!wanted || context.table.mode === wanted) return;
-  const { origins } = await explainTable(context, projectTable(context.home, context.place).trusted);
-  throw new Refusal(
-    `Your own table now says ${wanted}, but here the mode comes from ${origins.mode}. Change it there.`,
-  );
+  const { table } = context;
+  print(session ? `${table.mode}, with session: ${table.session}` : table.mode);
+  for (const [key, wanted] of [
+    ['mode', mode],
+    ['session', session],
+  ] as const) {
+    if (!wanted || table[key] === wanted) continue;
+    const { origins } = await explainTable(context, projectTable(context.home, context.place).trusted);
+    throw new Refusal(
+      `Your own table now says ${wanted}, but here the ${key} comes from ${origins[key]}. Change it there.`,
+    );
+  }
 }
 
 export async function trust(): Promise<void> {

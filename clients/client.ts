@@ -7,6 +7,7 @@ import type { Spawn } from '../ladder/gate/spawn.ts';
 import type { Tags } from '../ladder/gate/tags.ts';
 import type { Usage } from '../ladder/spend.ts';
 import type { Outage } from '../ladder/state.ts';
+import type { Upcoming } from '../ladder/steer/course.ts';
 import type { Choice } from '../table/models.ts';
 import type { ClientName } from '../table/names.ts';
 import type { Table } from '../table/schema.ts';
@@ -24,6 +25,8 @@ export interface Common {
   lacks?(model: string, table: Table): string | undefined;
   /** The client takes no effort for a spawn. */
   effortless?: boolean;
+  /** What the acting agent's last request ran on, where Rungs can set the model of its next. */
+  running?: Choice;
 }
 
 export interface CommandEnd {
@@ -84,13 +87,17 @@ export type Event = Common &
     /** A request on the model that an agent is held to has `failed`. `next` is the client's own choice, or what has `answered`. */
     | {
         kind: 'unanswered';
-        agent: string;
         call?: string;
         failed: Choice;
         next?: Choice;
         answered: boolean;
         fallbacks: string[];
       }
+    /** What the client calls its `own` may be `inherited` from an earlier move: the model, or the effort too. */
+    | ({ kind: 'request'; inherited?: 'model' | 'both' } & Omit<Upcoming, 'client' | 'lacks'>)
+    /** `/rungs`, with the words that follow it. */
+    | { kind: 'order'; words: string; byPerson: boolean }
+    | { kind: 'session-change'; chose?: 'model' | 'effort'; follows?: string }
     /** A reviewer has given its verdict through a tool. */
     | { kind: 'verdict'; verdict: unknown }
     | { kind: 'shell'; call: string; command: string }
@@ -111,6 +118,11 @@ export interface Reply {
   rewrite?: Choice;
   /** What it is to run on, rewritten or not. */
   runs?: Choice;
+  /** For the main agent's request: the person's own model, and the line that says what is running. */
+  own?: Choice;
+  line?: string;
+  /** The answer to an order. */
+  text?: string;
   /** There will be nothing to tell the agent when it starts. */
   unbriefed?: boolean;
   /** For the agent. */
@@ -213,6 +225,8 @@ export interface Answer extends Omit<Reply, 'later' | 'watch'> {
   /** In answer to a greeting: what makes the command hooks stand back, and the programs whose lines concern Rungs. */
   mark?: string;
   programs?: string[];
+  /** Whose requests Rungs wants to be asked about. */
+  steers?: { main: boolean; agents: boolean };
   /** Another line concerns Rungs if its payload, as JSON, matches `signs` and not `viewers`. */
   output?: { signs: string; viewers: string };
 }

@@ -8,12 +8,17 @@ models:
     cheaper: [haiku] # than the lowest rung
     aliases_only: true # its Agent tool takes a family's name, not a model's id
     default_effort: medium
+    effort_keeps_cache: true # a change of effort alone loses no prompt cache
+    ids: ^claude-(haiku|sonnet|opus|fable)-\d[\d-]*(\[1m\])?$
+    # How many tokens a conversation may have on a model. The last pattern that matches counts.
+    windows: { '.': 200000, '\[1m\]|^(sonnet|opus|fable)$|^claude-(sonnet|opus|fable)-5': 1000000 }
   codex:
     programs: [codex, "@openai/codex"]
     provider: (^|[/.])(gpt-\d|o\d|codex)
     families: { luna: \bluna\b, terra: \bterra\b, sol: \bsol\b, astra: \bastra\b }
     cheaper: [luna]
     default_effort: low
+    windows: { '.': 272000 }
     # The vendor's own ids. Under a parent with another name, such as an Azure deployment's, they are not used.
     ids: ^gpt-[\d.]+(-(luna|terra|sol|astra|codex|mini|nano|max|pro|spark))*$
     # The first version of the client that lets a spawn name the model.

@@ -8,11 +8,13 @@ import { isLostArchive } from '../ledger/archive.ts';
 import { type Context, openContext } from '../ledger/context.ts';
 import { failed, type Handlers, type Hook, joined } from './hook.ts';
 import { type Machine, thisMachine } from './machine.ts';
+import { onOrder, onSessionChange } from './orders.ts';
 import { onUnanswered } from './outages.ts';
 import { onResume } from './resume.ts';
 import { onHeard, onRest, onSessionStart } from './session.ts';
 import { onDoor, onSpawn } from './spawn.ts';
 import { onStart } from './start.ts';
+import { onRequest } from './steer.ts';
 import { onSpawned, onStop, onVerdict } from './stop.ts';
 
 const handlers: Handlers<Reply> = {
@@ -23,6 +25,9 @@ const handlers: Handlers<Reply> = {
   start: onStart,
   stop: onStop,
   unanswered: onUnanswered,
+  request: onRequest,
+  order: onOrder,
+  'session-change': onSessionChange,
   verdict: onVerdict,
   shell: async (hook, event) => (await import('./command.ts')).onShell(hook, event),
   ran: async (hook, event) => (await import('./command.ts')).onRan(hook, event),

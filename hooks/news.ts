@@ -5,6 +5,7 @@ import { stepOf } from '../ledger/context.ts';
 import type { Change } from '../ledger/ledger.ts';
 import { type Hook, joined } from './hook.ts';
 import { adviser, outageNews } from './outages.ts';
+import { isCarried } from './steer.ts';
 
 /**
  * The word to a session about each move of its jobs, said once. A move often happens in a hook that the main agent
@@ -20,7 +21,10 @@ export function news(hook: Hook, change: Change, event: Common, own?: string): R
     seats.flatMap(({ session: seated, worktree }) => {
       const whose = { task, session, worktree };
       const said =
-        seated === session && newsOf(stepOf(hook, change, whose), hook.client.name, adviser(hook, change, event));
+        seated === session &&
+        newsOf(stepOf(hook, change, whose), hook.client.name, adviser(hook, change, event), () =>
+          isCarried(hook, change, event),
+        );
       if (said) change.add({ kind: 'told', ...whose });
       return said || [];
     }),

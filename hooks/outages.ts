@@ -7,7 +7,7 @@ import { outageNotice, RETRY_ADVICE } from '../ladder/gate/notices.ts';
 import { OUTAGE_MS, outageName, outagesOf } from '../ladder/outages.ts';
 import type { Draft } from '../ladder/receipt.ts';
 import { agentOf } from '../ladder/state.ts';
-import { stepOf } from '../ledger/context.ts';
+import { stepOf, whichTask } from '../ledger/context.ts';
 import type { Change, View } from '../ledger/ledger.ts';
 import { choicesIn, modelName } from '../table/models.ts';
 import { type Hook, joined } from './hook.ts';
@@ -47,14 +47,15 @@ export function onUnanswered(hook: Hook, event: EventOf<'unanswered'>): Promise<
   const { failed, next, answered, fallbacks } = event;
   return hook.ledger.update((change) => {
     const slot = change.state.repo.slots.find(({ session, call }) => session === event.session && call === event.call);
-    if (slot && !slot.agent) link(change, slot, event.agent);
+    if (slot && !slot.agent && event.agent) link(change, slot, event.agent);
     const agent = agentOf(change.state.repo, event.agent);
-    if (!agent) return {};
-    const { task, role, implied = {} } = agent;
-    if (answered) {
-      addOutage(hook, change, { task, agent: agent.agent, model: failed.model, cause: 'silent', runs: next });
+    if (answered && (agent || !event.agent)) {
+      const { task } = agent ?? whichTask(hook, change, { session: event.session });
+      addOutage(hook, change, { task, agent: event.agent, model: failed.model, cause: 'silent', runs: next });
       return { message: outageNews(hook, change).message };
     }
+    if (!agent) return {};
+    const { role, implied = {} } = agent;
     const wanted = { client: client.name, role, implied: next ?? implied, lacks: lacksOf(hook, event) };
     const runs = standIn(stepOf(hook, change, agent), wanted, failed);
     const same = (model: string) =>

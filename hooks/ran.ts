@@ -46,7 +46,7 @@ export async function onRan(hook: Hook, event: EventOf<'ran'>): Promise<Reply> {
 
   const writes = run && writesIn(command, table);
   const before = writes && writes.files.length === 0 && !writes.unsure ? run.tree : undefined;
-  const main = agent ? undefined : rungReached(table, client.name, event.acting);
+  const main = agent ? undefined : rungReached(table, client.name, event.running ?? event.acting);
   const finals = await Promise.all(
     checks.map(async ({ id, share, aimed, facts, place, folder }) => {
       const { worktree } = place;

@@ -73,6 +73,10 @@ async function greet(cwd: string | undefined): Promise<Answer> {
   const programs = commands.flatMap((command) => programOf(command.trim().split(/\s+/)[0] ?? '') ?? []);
   return {
     mark: isServed(process.env) ? undefined : serverMark(process.env),
+    steers: {
+      main: table.session === 'ladder' && !process.env.RUNGS_LAUNCH,
+      agents: table.mode === 'enforce',
+    },
     programs: [...new Set(['rungs', ...programs])],
     output: { signs: signsPattern(table.output_signs), viewers: viewersPattern(table.viewers) },
   };

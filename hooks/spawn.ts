@@ -52,7 +52,7 @@ export async function onSpawn(hook: Hook, event: EventOf<'spawn'>): Promise<Repl
     const receipt = found && whose.named && isChosen(found) && classReceipt(stepOf(hook, change, whose), found);
     if (receipt) change.add({ ...receipt, ...whose });
     const mentions = role === 'read' ? [] : mentionsIn(`${prompt}\n${wanted}`, redFindings(change.state.repo), table);
-    const main = agent ? undefined : rungReached(table, client.name, parent);
+    const main = agent ? undefined : rungReached(table, client.name, event.running ?? parent);
     return gate(hook, change, event, spawn, {
       ...whose,
       name,

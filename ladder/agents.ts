@@ -85,6 +85,7 @@ export function started(repo: Repo, receipt: ReceiptOf<'start'>): void {
     starts: (known?.starts ?? 0) + 1,
     seq: repo.seq,
     gaveVerdict: false,
+    movedAt: undefined,
   };
   const slot = repo.slots.find((it) => it.agent === agent.agent && !it.resumes);
   if (slot) adopt(agent, slot);

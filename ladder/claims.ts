@@ -38,7 +38,7 @@ export function agentEnded(step: Step, agent: Agent, stop: ReceiptOf<'stop'>): E
   const { outcome, tree, launched, wrote = agent.role === 'write' } = stop;
   if (!wrote && agent.role !== 'write') return {};
   const worktree = worktreeAt(repo, agent.worktree);
-  const { task, session, branch, seq: begun } = agent;
+  const { task, session, branch, movedAt: begun = agent.seq } = agent;
   const writer = { task, session: launched ? undefined : session, branch, begun, author: authorOf(agent, stop.log) };
   worktree.tree = tree ?? worktree.tree;
 

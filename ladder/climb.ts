@@ -17,20 +17,25 @@ export function climb(now: Position, round: Round, failing: Tracked[], table: Ta
   const causes = reason.rule === 'repeat' ? repeated : failing;
   const unprovenAlone = reason.rule !== 'stall' && causes.every(({ standing }) => standing === 'unproven');
   return {
-    ...now,
+    ...afresh(now, round.seq),
     rung: Math.max(rung, now.rung),
     offered,
     climbs: now.climbs + Number(rung > now.rung),
-    liftedAt: round.seq,
     reason: { ...reason, main: round.author.main },
-    failedRounds: 0,
-    failedOn: [],
-    cameBack: false,
     baselineClimbs: now.baselineClimbs + Number(unprovenAlone),
-    findings: now.findings.map((it) => ({ ...it, streak: 0 })),
-    stall: now.stall && { ...now.stall, rounds: 0 },
   };
 }
+
+/** The counts of a job that has just been lifted. */
+export const afresh = (now: Position, liftedAt: number): Position => ({
+  ...now,
+  liftedAt,
+  failedRounds: 0,
+  failedOn: [],
+  cameBack: false,
+  findings: now.findings.map((it) => ({ ...it, streak: 0 })),
+  stall: now.stall && { ...now.stall, rounds: 0 },
+});
 
 function reasonToClimb(
   { failedRounds, cameBack }: Position,

@@ -2,6 +2,7 @@
 import { exactly } from '../base/money.ts';
 import { lowestRung, reviewerRung, rungName, secondRung } from '../table/models.ts';
 import { LIMITS, type Limit, type Role } from '../table/names.ts';
+import { holdOf } from './hold.ts';
 import type { Needs } from './receipt.ts';
 import type { Repo, Step, Task } from './state.ts';
 
@@ -10,12 +11,14 @@ export function rungFor(step: Step, role: Role): number {
   const { rung, offered } = job.position;
   if (role === 'read') return lowestRung(table);
   if (role === 'review') return reviewerRung(table, job.author?.rung);
-  const writing = offered !== undefined && isGranted(step, rungName(table, offered)) ? offered : rung;
+  const earned = offered !== undefined && isGranted(step, rungName(table, offered)) ? offered : rung;
+  const writing = holdOf(step)?.index ?? earned;
   return role === 'write' ? writing : Math.max(writing, secondRung(table));
 }
 
+/** To hold a task on a rung is to grant it. */
 export const isGranted = ({ task, now }: Step, rung: string | undefined): boolean =>
-  task.grants.some((grant) => grant.until > now && grant.rung === rung);
+  [...task.grants, task.hold].some((grant) => grant && grant.until > now && grant.rung === rung);
 
 /** For reviews that are running, or whose cost is unknown. */
 export const reserved = (repo: Repo, task: Task): number =>
@@ -59,6 +62,8 @@ const limitsPassed = (step: Step, role: Role, reserve = 0): Limit[] =>
   LIMITS.filter((limit) => {
     const max = step.table.limits[limit];
     if (max === undefined || !STOPS[limit].includes(role)) return false;
+    // Under a hold, climbs raise nothing.
+    if (limit === 'max_rung_climbs' && holdOf(step)) return false;
     const left = exactly(max - usedOf(step, limit));
     return limit === 'max_rung_climbs' ? left < 0 : left <= 0 || (limit !== 'max_review_launches' && left < reserve);
   });
@@ -73,6 +78,12 @@ export function needsOf(step: Step, role: Role, rung: string | undefined, reserv
 export function nextNeeds(step: Step, role: Role): Needs | undefined {
   const rung = step.table.rungs[rungFor(step, role)];
   return needsOf(step, role, rung?.needs_grant ? rung.name : undefined, role === 'review' ? rung?.review_usd : 0);
+}
+
+/** The rung that a stuck main agent has earned, while it lacks its grant. */
+export function unapproved(step: Step): Needs | undefined {
+  const rung = step.table.rungs[step.job.position.offered ?? -1]?.name;
+  return rung && !isGranted(step, rung) ? { rung, limits: [] } : undefined;
 }
 
 /** All that is waiting for a person: the last refusal, the next writer, and the limits on the next review. */

@@ -1,6 +1,7 @@
 // What a person, or for a waiver anyone, has decided.
 import { HOUR } from '../base/time.ts';
 import { lowestRung, rungIndex } from '../table/models.ts';
+import { afresh } from './climb.ts';
 import { has, sameFinding, showFinding } from './findings.ts';
 import { setPosition } from './job.ts';
 import { ended } from './judge.ts';
@@ -53,10 +54,31 @@ export function grant(step: Step, { rung, limits }: ReceiptOf<'grant'>): void {
   task.waiting = undefined;
 }
 
+/** The person's latest order wins, so this ends what they chose in a client. */
+export function use(
+  { state, table, task, now }: Step,
+  { hold, session }: Pick<ReceiptOf<'use'>, 'hold' | 'session'>,
+): void {
+  task.hold = hold && { ...hold, until: now + table.grant_hours * HOUR };
+  for (const it of state.repo.sessions) if (it.id === session || it.chose?.task === task.key) it.chose = undefined;
+}
+
+/** As after a climb, the counts start again and the findings stay. */
+export function lift(step: Step, { rung, session }: ReceiptOf<'lift'>): void {
+  const { state, table, job } = step;
+  const reason = { rule: 'reset', why: 'a person moved it up' } as const;
+  use(step, { session });
+  setPosition(job, {
+    ...afresh(job.position, state.repo.seq),
+    rung: Math.max(job.position.rung, rungIndex(table, rung)),
+    reason,
+  });
+}
+
 /** The task's jobs start again. Spend stays, and so does what is known of the tests. */
 export function reset(step: Step, { to }: ReceiptOf<'reset'>): void {
   const { state, table, task } = step;
-  Object.assign(task, { start: lowestRung(table), class: undefined, waiting: undefined });
+  Object.assign(task, { start: lowestRung(table), class: undefined, waiting: undefined, hold: undefined });
   const reason = { rule: 'reset', why: 'a person reset the task' } as const;
   for (const job of jobsOf(step)) {
     // The other jobs' sessions find this one, as they would any that a terminal has opened.

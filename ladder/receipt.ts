@@ -11,7 +11,10 @@ const maybeFlag = z.optional(z.boolean());
 const texts = z.array(text);
 const client = z.enum(CLIENTS);
 const role = z.enum(ROLES);
-const choice = z.optional(z.object({ model: maybeText, effort: maybeText }));
+const modelAndEffort = z.object({ model: maybeText, effort: maybeText });
+const choice = z.optional(modelAndEffort);
+/** `model` is set where the person named one that is not the rung's own. */
+const hold = z.object({ rung: text, client: z.optional(client), model: maybeText });
 /** `code` leaves out test files. Absent outside git. */
 const treeIds = z.object({ id: text, code: text });
 const tree = z.optional(treeIds);
@@ -223,9 +226,30 @@ export const receiptSchema = z.discriminatedUnion('kind', [
     attempts: maybeNumber,
   }),
   receipt('waive', { finding, reason: text }),
-  receipt('grant', { ...needs.shape, via: z.enum(['terminal', 'dialog']) }),
+  receipt('grant', { ...needs.shape, via: z.enum(['terminal', 'dialog', 'command']) }),
   receipt('revoke', {}),
   receipt('reset', { to: maybeText }),
+  /** A person holds the task's writers there. With no `hold`, the ladder chooses again. */
+  receipt('use', { hold: z.optional(hold) }),
+  /** A person has moved the job up, until something passes. */
+  receipt('lift', { rung: text }),
+  /** A running agent, the main one if none is named, goes on with `runs`. `own` is what it would have without Rungs. */
+  receipt('move', {
+    client,
+    session: text,
+    agent: maybeText,
+    mode: z.enum(MODES),
+    own: modelAndEffort,
+    from: choice,
+    runs: modelAndEffort,
+    rung: maybeText,
+    cause: z.enum(['start', 'own', 'climb', 'open', 'cache', 'plan', 'chosen', 'held', 'unavailable']),
+    why: text,
+    /** The warm cache that it lost, and what writing it again costs. */
+    cache: z.object({ tokens: amount, usd: maybeNumber }),
+  }),
+  /** The person `chose` the session's model or effort in the client, or it `follows` one that they cleared. */
+  receipt('session', { session: text, chose: z.optional(z.enum(['model', 'effort'])), follows: maybeText }),
   /** A rung's model could not be had. `runs` is what its agent went on with, if it did. */
   receipt('outage', {
     client,
@@ -250,6 +274,7 @@ export type Counts = z.infer<typeof counts>;
 export type TreeIds = z.infer<typeof treeIds>;
 export type Tokens = z.infer<typeof tokens>;
 export type Charge = ReceiptOf<'cost'>['models'][number];
+export type Hold = z.infer<typeof hold>;
 export type Needs = z.infer<typeof needs>;
 
 type Unstamped<R> = R extends unknown ? Omit<R, 'v' | 'at' | 'id'> & { id?: string } : never;

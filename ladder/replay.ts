@@ -5,12 +5,13 @@ import type { Table } from '../table/schema.ts';
 import { billed, linked, spawned, started, stopped } from './agents.ts';
 import { claim } from './claims.ts';
 import { classed } from './classes.ts';
-import { grant, reset, waive } from './orders.ts';
+import { grant, lift, reset, use, waive } from './orders.ts';
 import { wasSaid, wentOut } from './outages.ts';
 import type { Receipt } from './receipt.ts';
 import { runEnded, runStarted } from './runs.ts';
 import { adviceOf, keepTask, stepAt, takeSeat } from './seats.ts';
 import type { Effect, Repo, State, Step } from './state.ts';
+import { moved, sessionChanged } from './steer/moves.ts';
 
 /** An event is known again for at least this many later receipts. */
 const SEEN = 1000;
@@ -55,7 +56,7 @@ function isWork(receipt: Receipt): boolean {
   if (receipt.kind === 'told') return !receipt.about;
   return receipt.kind === 'run'
     ? !receipt.test
-    : !['link', 'start', 'stop', 'cost', 'revoke', 'outage'].includes(receipt.kind);
+    : !['link', 'start', 'stop', 'cost', 'revoke', 'outage', 'use', 'move', 'session'].includes(receipt.kind);
 }
 
 function whoseIs(repo: Repo, receipt: Receipt): Parameters<typeof stepAt>[3] {
@@ -99,6 +100,14 @@ function dispatch(step: Step, receipt: Receipt): Effect | void {
       return;
     case 'reset':
       return reset(step, receipt);
+    case 'use':
+      return use(step, receipt);
+    case 'lift':
+      return lift(step, receipt);
+    case 'move':
+      return moved(step, receipt);
+    case 'session':
+      return sessionChanged(step, receipt);
     case 'outage':
       return wentOut(state.repo, receipt);
     case 'told':

@@ -72,5 +72,5 @@ function makerOf(
     session && !unclaimed && !job.trees.includes(check.tree ?? '') && (!writer || writer.session === session.id);
   if (!attempted) return { made: 'nobody', author: {}, begun: repo.seq };
   const author = writer ? authorOf(writer) : { main: true, rung: session.rung, client: session.client };
-  return { made: 'turn', author, begun: writer?.seq ?? repo.seq };
+  return { made: 'turn', author, begun: writer?.movedAt ?? writer?.seq ?? repo.seq };
 }

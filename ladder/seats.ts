@@ -22,7 +22,7 @@ export interface Whose {
 type Seeking = { mentions?: string[]; findings?: Finding[] };
 
 const MAX_JOBS = 48;
-const MAX_SEATS = 8;
+export const MAX_SEATS = 8;
 const MAX_SESSIONS = 32;
 
 export function stepAt(state: State, table: Table, now: number, whose: Whose & Seeking): Step {

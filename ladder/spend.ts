@@ -1,6 +1,7 @@
 // Tokens into dollars. An unknown price stays unknown: it is never $0.
 
-import type { Role } from '../table/names.ts';
+import { type Choice, familyOf } from '../table/models.ts';
+import type { ClientName, Role } from '../table/names.ts';
 import type { Table } from '../table/schema.ts';
 import type { Charge, Tokens } from './receipt.ts';
 import type { Task } from './state.ts';
@@ -17,6 +18,23 @@ export function priceOf(table: Table, model: string): Price | undefined {
     return at >= 0 && /^$|[./:]$/.test(id.slice(0, at)) && /^($|[[@:]|-v\d|-20\d\d)/.test(id.slice(at + key.length));
   })?.[1];
 }
+
+/** A rung may name a family, and prices go by model. */
+export const pricedName = (table: Table, client: ClientName, model: string): string =>
+  model in table.models[client].families
+    ? (Object.keys(table.prices).find((id) => familyOf(table, client, id) === model) ?? model)
+    : model;
+
+export const priceOfChoice = (table: Table, client: ClientName, model: string): Price | undefined =>
+  priceOf(table, pricedName(table, client, model));
+
+/** For a model in none of the table's families, only its price can tell. */
+export function costsMore(table: Table, own: Choice, other: Choice): boolean {
+  const [mine, theirs] = [own, other].map(({ model = '' }) => priceOf(table, model));
+  return mine !== undefined && theirs !== undefined && mine.input >= theirs.input && mine.output > theirs.output;
+}
+
+export const NO_TOKENS: Tokens = { input: 0, output: 0, cache_read: 0, cache_write: 0, cache_write_1h: 0 };
 
 /** For one request. */
 export function costOf(price: Price, tokens: Tokens): number {

@@ -9,7 +9,7 @@ import type { TestCheck } from './covers.ts';
 import type { Job, Seat } from './job.ts';
 import type { KnownCheck } from './known.ts';
 import type { Move } from './position.ts';
-import type { Charge, Finding, Needs, ReceiptOf, TreeIds } from './receipt.ts';
+import type { Charge, Finding, Hold, Needs, ReceiptOf, TreeIds } from './receipt.ts';
 import type { Author } from './round.ts';
 
 export interface State {
@@ -51,6 +51,10 @@ export interface Session {
   /** Its main agent's. */
   client?: ClientName;
   rung?: string;
+  /** Its main agent's last move. */
+  course?: Pick<ReceiptOf<'move'>, 'at' | 'task' | 'mode' | 'own' | 'runs' | 'cause' | 'why'>;
+  /** What the person has chosen in the client, while at work on `task`. */
+  chose?: { what: 'model' | 'effort'; task: string };
   /** Where its latest round was. */
   worktree?: string;
   /** What its spawns' prompts have named since its work last passed. */
@@ -93,6 +97,8 @@ export interface Agent extends ReceiptOf<'start'> {
   starts: number;
   /** When it last started. */
   seq: number;
+  /** When it last went up in mid-turn. Its work on the new rung begins there. */
+  movedAt?: number;
   /** Its spawn's receipt and tool call. */
   spawn?: string;
   call?: string;
@@ -153,6 +159,7 @@ export interface Task {
     byRole: Record<string, number>;
   };
   grants: { until: number; rung?: string; from: Partial<Record<Limit, number>> }[];
+  hold?: Hold & { until: number };
   /** What the last refused spawn or review needed from a person. */
   waiting?: Needs;
   mismatches: number;

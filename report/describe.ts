@@ -4,6 +4,7 @@ import { dollars } from '../base/money.ts';
 import { showClass } from '../ladder/classify.ts';
 import { checkName, showFinding, showFindings } from '../ladder/findings.ts';
 import { isClimb } from '../ladder/position.ts';
+import { lostCache } from '../ladder/steer/wording.ts';
 import { showChoice } from '../table/models.ts';
 import type { Entry } from './entries.ts';
 
@@ -71,6 +72,20 @@ function facts(entry: Entry): string {
       return 'grants ended';
     case 'reset':
       return `to ${entry.to ?? 'the lowest rung'}`;
+    case 'use':
+      return entry.hold ? `held on ${entry.hold.model ?? entry.hold.rung}` : 'the ladder chooses again';
+    case 'lift':
+      return `a person moved the job up to ${entry.rung}`;
+    case 'move': {
+      const { agent, mode, from, runs, rung, why } = entry;
+      const [who, lost] = [agent ? `agent ${agent}` : 'the main agent', lostCache(entry)];
+      const path = `${from ? `from ${showChoice(from)} to` : 'on'} ${[rung, showChoice(runs)].filter(Boolean).join(' ')}`;
+      return `${who} ${mode === 'warn' ? 'would go' : 'goes'} ${path}: ${why}; ${lost ? `loses ${lost}` : 'no cache is lost'}`;
+    }
+    case 'session':
+      return entry.chose
+        ? `the person chose the session's ${entry.chose}`
+        : 'the conversation was cleared, and its job goes on';
     case 'outage':
       return `${entry.model} cannot be had (${entry.cause})${entry.runs ? `, so its agent went on with ${showChoice(entry.runs)}` : ''}`;
     case 'told':

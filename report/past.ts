@@ -5,9 +5,9 @@ import { exactly } from '../base/money.ts';
 import { clients } from '../clients/index.ts';
 import { roleOf } from '../ladder/gate/roles.ts';
 import type { Charge } from '../ladder/receipt.ts';
-import { addUp, totalUsd } from '../ladder/spend.ts';
+import { addUp, pricedName, totalUsd } from '../ladder/spend.ts';
 import { charges } from '../ledger/prices.ts';
-import { compare, familyOf, locate, lowestRung, modelFor, rungName } from '../table/models.ts';
+import { compare, locate, lowestRung, modelFor, rungName } from '../table/models.ts';
 import type { ClientName } from '../table/names.ts';
 import type { Table } from '../table/schema.ts';
 
@@ -102,9 +102,3 @@ export async function readPast(table: Table, env: Env, since: number, progress: 
     ),
   };
 }
-
-/** A rung may name a family, and prices go by model. */
-const pricedName = (table: Table, client: ClientName, model: string) =>
-  model in table.models[client].families
-    ? (Object.keys(table.prices).find((id) => familyOf(table, client, id) === model) ?? model)
-    : model;

@@ -1,10 +1,12 @@
 // A task's status: what `rungs status --json` prints, and what every other view of a task starts from.
 
 import { dollars, exactly } from '../base/money.ts';
+import { HOUR } from '../base/time.ts';
 import { showClass } from '../ladder/classify.ts';
 import { checkName } from '../ladder/findings.ts';
+import { holdOf } from '../ladder/hold.ts';
 import { isOpen } from '../ladder/job.ts';
-import { isGranted, pendingNeeds, reserved, rungFor, usage, usedOf } from '../ladder/limits.ts';
+import { pendingNeeds, reserved, rungFor, unapproved, usage, usedOf } from '../ladder/limits.ts';
 import { failuresAtRung, openFindings, type Position } from '../ladder/position.ts';
 import { attemptsOf } from '../ladder/rounds.ts';
 import { jobsOf } from '../ladder/seats.ts';
@@ -18,12 +20,13 @@ export function statusOf(step: Step) {
   const { state, table, task, job, now } = step;
   const { position } = job;
   const { spend } = task;
-  const { offered } = position;
+  const hold = holdOf(step);
   const found = task.class ?? job.class;
   const needs = pendingNeeds(step);
   return {
     task: task.key,
     mode: table.mode,
+    session: table.session,
     rung: rungName(table, position.rung),
     class: found ? showClass(found) : null,
     reviewer_rung: rungName(table, rungFor(step, 'review')),
@@ -34,7 +37,9 @@ export function statusOf(step: Step) {
     climbs: position.climbs,
     open_findings: findingsOf(position),
     gap: position.stall?.gaps.join('; ') ?? null,
-    offered_rung: offered === undefined || isGranted(step, rungName(table, offered)) ? null : rungName(table, offered),
+    offered_rung: unapproved(step)?.rung ?? null,
+    held: hold ? { rung: hold.rung, model: hold.model, until: new Date(hold.until).toISOString() } : null,
+    main_agents: mainAgents(step),
     other_jobs: jobsOf(step)
       .filter((other) => other !== job && isOpen(other))
       .map(({ position }) => ({ rung: rungName(table, position.rung), open_findings: findingsOf(position) })),
@@ -62,6 +67,17 @@ export function statusOf(step: Step) {
     mismatches: task.mismatches,
   };
 }
+
+/** Those of the task's sessions that Rungs has put on a model, the latest last. */
+const mainAgents = ({ state, table, task, now }: Step) =>
+  state.repo.sessions.flatMap(({ id, client, course }) =>
+    table.session === 'ladder' &&
+    course?.mode === 'enforce' &&
+    course.task === task.key &&
+    now - Date.parse(course.at) < table.idle_hours * HOUR
+      ? { session: id, client, ...course.runs, why: course.why }
+      : [],
+  );
 
 const findingsOf = (position: Position) =>
   openFindings(position).map(({ id, file, summary, checks, streak }) => ({
@@ -93,6 +109,7 @@ export const shortLine = (it: Status): string =>
     `${it.task} ${it.rung}${it.failures_at_rung > 0 ? ` ${it.failures_at_rung}/${it.failures_to_climb} failed` : ''}`,
     dollars(it.spend_usd) + (it.unknown_costs > 0 ? '+?' : ''),
     it.live_agents > 0 && `${it.live_agents} live`,
+    it.held && `held on ${it.held.model ?? it.held.rung}`,
     it.needs_approval && 'needs a person',
     it.mode === 'warn' && 'warn',
   ]

@@ -125,6 +125,21 @@ export function differs(table: Table, client: ClientName, a: Choice, b: Choice):
   return Boolean(a.effort && b.effort && a.effort.toLowerCase() !== b.effort.toLowerCase());
 }
 
+/** A conversation must leave this much of a window free for what the next steps add. */
+const FULL = 0.8;
+
+/** Why a conversation cannot move to a model. The client compacts in time only for a window as large as its `own`. */
+export function outgrows(
+  table: Table,
+  client: ClientName,
+  id: string,
+  tokens: number,
+  own: number,
+): string | undefined {
+  const [, size = 0] = Object.entries(table.models[client].windows).findLast(([source]) => matches(source, id)) ?? [];
+  return size < own && tokens > FULL * size ? 'the conversation is too long for it' : undefined;
+}
+
 export const showChoice = ({ model, effort }: Choice): string =>
   [model ?? 'an unknown model', effort].filter(Boolean).join('/');
 

@@ -1,6 +1,7 @@
 // The fixed names that the table, the receipts and the command line share.
 export const CLIENTS = ['claude', 'codex'] as const;
 export const MODES = ['warn', 'enforce'] as const;
+export const SESSIONS = ['watch', 'ladder'] as const;
 export const ROLES = ['write', 'review', 'plan', 'read'] as const;
 
 export type ClientName = (typeof CLIENTS)[number];

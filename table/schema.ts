@@ -5,7 +5,7 @@ import { escalateSettings } from './escalate-schema.ts';
 import { globs } from './globs.ts';
 import { guardSettings } from './guard-schema.ts';
 import { amount, choice, count, flag, list, named, names, pattern, section, text, word } from './lenient.ts';
-import { MODES, perClient } from './names.ts';
+import { MODES, perClient, SESSIONS } from './names.ts';
 import { shellSettings } from './shell-schema.ts';
 import { signSettings } from './signs-schema.ts';
 import { checks, solveSettings } from './solve-schema.ts';
@@ -41,6 +41,8 @@ const models = () =>
     default_effort: z.optional(word()),
     ids: z.optional(pattern()),
     since: z._default(named(text()), {}),
+    windows: named(count(1)),
+    effort_keeps_cache: z._default(flag(), false),
   });
 
 const phrases = list(word());
@@ -59,7 +61,7 @@ const price = section({
 
 export const tableSchema = section({
   mode: choice(MODES),
-  session: choice(['watch']),
+  session: choice(SESSIONS),
   rungs,
   keep: names(),
   failures_per_rung: count(1),
@@ -71,6 +73,7 @@ export const tableSchema = section({
   idle_hours: amount(),
   grant_hours: amount(),
   lost_minutes: amount(),
+  short_conversation_tokens: count(),
   limits: section({
     max_rung_climbs: z.optional(count()),
     max_review_launches: z.optional(count()),

@@ -2,7 +2,7 @@ import { programOf } from '../../base/shell-words.ts';
 import type { Command } from './commands.ts';
 
 const NAMES = ['rungs', 'rungs.cjs'];
-const PERSONS = ['approve-top', 'trust', 'reset', 'install', 'uninstall', 'mode warn'];
+const PERSONS = ['approve-top', 'trust', 'reset', 'use', 'install', 'uninstall', 'mode warn'];
 
 /** The name of the person's own Rungs command that this is, if it is one. */
 export function personsCommand({ program, words, argv, wrappers }: Command): string | undefined {
@@ -17,5 +17,6 @@ export function personsCommand({ program, words, argv, wrappers }: Command): str
     .filter((word) => word !== '--')
     .map((word) => word?.trim().toLowerCase());
   if (!NAMES.includes(name ?? '') || args.includes('--help') || args.includes('-h')) return undefined;
+  if (args[0] === 'mode' && args.some((word) => word?.startsWith('--session'))) return 'mode --session';
   return PERSONS.find((command) => command.split(' ').every((word, index) => args[index] === word));
 }

@@ -3,10 +3,16 @@ export type Fields = Record<string, unknown>;
 
 export interface Engine {
   plugin: { root: string };
-  session: { cwd(): Promise<string> };
+  session: {
+    cwd(): Promise<string>;
+    usage(): Promise<{ context: { tokens?: number; window: number }; promptCache?: { isWarm: boolean; ttl: string } }>;
+  };
+  command: {
+    register(spec: { name: string; description: string; argumentHint: string; immediate: true }): Promise<unknown>;
+  };
   fs: { read(path: string): Promise<string> };
   clock: { every(ms: number, tick: () => void): { cancel(): void } };
-  ui: { log(text: string): void };
+  ui: { log(text: string): void; status(text: string | undefined): void };
   env: {
     get(name: string): Promise<string | undefined>;
     set(name: string, value: string | undefined): Promise<unknown>;
@@ -41,7 +47,7 @@ export interface Step {
 export type Chunk = Fields & { kind: string };
 
 /** With no `stopReason`, the request failed. */
-export type Response = Fields & { stopReason: string | null };
+export type Response = Fields & { stopReason: string | null; usage?: Record<string, number> | null };
 
 export type Stream = AsyncGenerator<Chunk, Response>;
 
@@ -61,13 +67,21 @@ interface Spawn {
   resume?: object;
 }
 
+export interface CommandRun {
+  args: string;
+  origin: { kind: string };
+}
+
 type Hook<E, R> = ($: Engine, e: E, next: (e: E) => R) => R;
 
 export interface On {
   (event: 'tool.call', hook: Hook<ToolCall, Promise<Fields>>): void;
   (event: 'classic.PreToolUse', matcher: Fields, hook: Hook<ToolCall, Promise<Fields>>): void;
   (event: 'agent.spawn', hook: Hook<Spawn, Promise<{ agentId?: string; deny?: string }>>): void;
-  (event: 'turn.step', matcher: Fields, hook: ($: Engine, e: Step, next: Next) => Stream): void;
+  (event: 'turn.step', hook: ($: Engine, e: Step, next: Next) => Stream): void;
+  (event: 'command.run', matcher: Fields, hook: Hook<CommandRun, Promise<Fields>>): void;
+  (event: 'session.start', hook: Hook<Fields, Promise<Fields>>): void;
+  (event: 'session.append', matcher: Fields, hook: Hook<Fields, Promise<Fields>>): void;
   (event: `classic.${string}`, hook: Hook<Fields, Promise<Fields>>): void;
   (event: `classic.${string}`, matcher: Fields, hook: Hook<Fields, Promise<Fields>>): void;
 }

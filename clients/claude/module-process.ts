@@ -7,12 +7,19 @@ import { asLine, closeLine, commandOf, exchange, type Line, openLine, Silence } 
 /** After a process has been stuck, the next may well be, and each costs the person a wait. */
 const REST_MS = 600_000;
 const ONE_RUN_MS = 60_000;
+const ONE_REQUEST_MS = 5000;
+const UNCHECKED = {
+  message: 'Rungs could not run, so a sub-agent started unchecked. Run `rungs doctor` in a terminal.',
+};
 
 /** It holds no line after a failure, or when Rungs is installed twice and the other module does the work. */
 let resident: Promise<Line | undefined> | undefined;
 /** After a failure, the time from which a prompt starts another process. */
 let retryAt = Number.POSITIVE_INFINITY;
 let mark: string | undefined;
+let steers = { main: false, agents: false };
+/** A single run has failed too, so none is tried until the next prompt. */
+let isBroken = false;
 let watched = /./;
 let output: { signs: RegExp; viewers: RegExp } | undefined;
 /** The shell calls under way for which the command hooks do not stand back. */
@@ -25,6 +32,7 @@ let starts: Fields[] = [];
 /** Undefined when the command hooks must do the job. */
 export async function ask($: Engine, request: Fields | 'greet'): Promise<Answer | undefined> {
   if (request === 'greet' && Date.now() >= retryAt) [resident, retryAt] = [undefined, Number.POSITIVE_INFINITY];
+  if (request === 'greet') isBroken = false;
   resident ??= start($);
   const asked = resident;
   const line = await asked;
@@ -37,10 +45,22 @@ export async function ask($: Engine, request: Fields | 'greet'): Promise<Answer 
   }
   // The module makes up a call, with a slash in its id, for each agent behind a door. No command hook hears of those.
   if (!answer && doors > 0 && request !== 'greet' && /\//.test(String(request.tool_use_id)))
-    answer = await runOnce($, [request]);
+    answer = (await runOnce($, [request])) ?? UNCHECKED;
   if (answer?.message) $.ui.log(answer.message);
   return answer;
 }
+
+/** For what no command hook hears of. With no resident process, a single run of the same program answers. */
+export async function askAnyhow($: Engine, request: Fields): Promise<Answer | undefined> {
+  const answer = await ask($, request);
+  if (answer || isBroken) return answer;
+  const once = await runOnce($, [request], ONE_REQUEST_MS);
+  isBroken = !once;
+  if (once?.message) $.ui.log(once.message);
+  return once;
+}
+
+export const isSteering = (whom: keyof typeof steers = 'main'): boolean => steers[whom];
 
 /** Tells the command hooks whether a tool call needs them. */
 export async function duringCall<T>(
@@ -88,9 +108,16 @@ async function start($: Engine): Promise<Line | undefined> {
 }
 
 async function greet($: Engine, line: Line): Promise<Answer> {
-  const { mark: own, programs, output: patterns, message } = await tell($, line, { cwd: await $.session.cwd() });
+  const {
+    mark: own,
+    programs,
+    output: patterns,
+    message,
+    ...answer
+  } = await tell($, line, { cwd: await $.session.cwd() });
   if (!programs) throw new Error('did not answer');
   mark = own;
+  if (own && answer.steers) steers = answer.steers;
   output = patterns && { signs: new RegExp(patterns.signs), viewers: new RegExp(patterns.viewers) };
   watched = new RegExp(
     programs.map((name) => `(?<![\\w-])${name.replace(/[^\w*]/g, '.').replaceAll('*', '\\S*')}(?![\\w-])`).join('|'),
@@ -123,12 +150,12 @@ async function giveUp($: Engine, line: Line | undefined, cause: unknown): Promis
 }
 
 /** The first answer of a process that is given only these requests. */
-async function runOnce($: Engine, requests: Fields[]): Promise<Answer | undefined> {
+async function runOnce($: Engine, requests: Fields[], timeoutMs = ONE_RUN_MS): Promise<Answer | undefined> {
   try {
     const { argv, env } = await commandOf($);
-    const { stdout } = await $.process.run(argv, { env, stdin: requests.map(asLine).join(''), timeoutMs: ONE_RUN_MS });
+    const { stdout } = await $.process.run(argv, { env, stdin: requests.map(asLine).join(''), timeoutMs });
     return JSON.parse(stdout.slice(0, stdout.indexOf('\n')));
   } catch {
-    return { message: 'Rungs could not run, so a sub-agent started unchecked. Run `rungs doctor` in a terminal.' };
+    return undefined;
   }
 }

@@ -5,14 +5,13 @@
 import type { Choice } from '../../table/models.ts';
 import type { Answer } from '../client.ts';
 import type { Engine, Fields, On, Step } from './module-api.ts';
-import { ask, duringCall, isLeftToHooks, looksLikeCheck } from './module-process.ts';
+import { begun, choosing, main, mainStep, noteMode, order, printed, switched } from './module-main.ts';
+import { ask, duringCall, isLeftToHooks, isSteering, looksLikeCheck } from './module-process.ts';
 import { type Held, request } from './module-request.ts';
 
-/** The fields that a hook's payload starts with. */
-let base: Fields = {};
 let skillCalls = 0;
 
-/** By agent id. The main loop's is ''. */
+/** By agent id. */
 const agents = new Map<
   string,
   Held & {
@@ -22,6 +21,8 @@ const agents = new Map<
     spawned?: boolean;
     fresh?: boolean;
     started?: Promise<unknown>;
+    /** The size of its conversation. */
+    tokens?: number;
   }
 >();
 /** By tool call, from its decision until it ends. */
@@ -45,8 +46,9 @@ async function before(
   when = 'early',
   parent?: Choice,
 ) {
-  const { cwd = await $.session.cwd(), acting = {} } = agentOf(id);
-  const { model, effort } = parent ?? acting;
+  const { cwd = await $.session.cwd(), acting } = agentOf(id);
+  // What the main agent spawns inherits the person's own model.
+  const { model, effort } = parent ?? (id ? acting : main.own) ?? {};
   const own = {
     hook_event_name: 'PreToolUse',
     tool_name: tool,
@@ -54,13 +56,13 @@ async function before(
     tool_input: input,
     rungs_module: when,
   };
-  return ask($, { ...base, ...own, cwd, agent_id: id, model, effort: { level: effort } });
+  return ask($, { ...main.base, ...own, ...running(id), cwd, agent_id: id, model, effort: { level: effort } });
 }
 
 /** Tells Rungs which agent a spawn has become, where no tool's result will. */
 function link($: Engine, call: string, agentId?: string) {
   return ask($, {
-    ...base,
+    ...main.base,
     hook_event_name: agentId ? 'PostToolUse' : 'PostToolUseFailure',
     tool_name: 'Agent',
     tool_use_id: call,
@@ -69,6 +71,9 @@ function link($: Engine, call: string, agentId?: string) {
   });
 }
 
+/** A payload has the model that the client chose, not the one that was sent. */
+const running = (agent: unknown) => (agent || !isSteering() ? undefined : { rungs_running: main.acting });
+
 const withContext = (result: Fields, context?: string): Fields =>
   context
     ? { ...result, additionalContext: [...((result.additionalContext as string[] | undefined) ?? []), context] }
@@ -76,9 +81,9 @@ const withContext = (result: Fields, context?: string): Fields =>
 
 async function forward($: Engine, e: Fields, next: (e: Fields) => Promise<Fields>): Promise<Fields> {
   const agent = agentOf(e.agent_id as string | undefined);
-  // The payload has the model that the client chose, not the one that was sent.
-  const ran = agent.acting && { model: agent.acting.model, effort: { level: agent.acting.effort } };
-  const answer = ask($, { ...e, ...ran, rungs_module: 'early' });
+  const { acting } = e.agent_id ? agent : main;
+  const ran = acting && { model: acting.model, effort: { level: acting.effort } };
+  const answer = ask($, { ...e, ...ran, ...running(e.agent_id), rungs_module: 'early' });
   if (e.hook_event_name === 'SubagentStart') {
     // An agent that an earlier run of the client began is held to the model that it had there.
     const started = answer.then((it) => (agent.pin ??= it?.runs));
@@ -96,17 +101,18 @@ async function forward($: Engine, e: Fields, next: (e: Fields) => Promise<Fields
 
 async function ended($: Engine, e: Fields, next: (e: Fields) => Promise<Fields>): Promise<Fields> {
   if (e.tool_name !== 'Bash') return forward($, e, next);
-  if (!looksLikeCheck(e)) return next(e);
-  const result = await (isLeftToHooks(e) ? next(e) : forward($, e, next));
+  const toHooks = () => next({ ...e, ...running(e.agent_id) });
+  if (!looksLikeCheck(e)) return toHooks();
+  const result = await (isLeftToHooks(e) ? toHooks() : forward($, e, next));
   // If it has proved to be a check, its program is watched from now on.
   await ask($, 'greet');
   return result;
 }
 
 async function begin($: Engine, e: Fields, next: (e: Fields) => Promise<Fields>): Promise<Fields> {
-  base = { session_id: e.session_id, transcript_path: e.transcript_path, cwd: e.cwd };
   // This also takes in a table that has changed.
   await ask($, 'greet');
+  await begun($, e);
   return next(e);
 }
 
@@ -181,12 +187,30 @@ export function register(on: On): void {
     return spawn.finally(() => starting.delete(spawn));
   });
 
-  on('turn.step', { index: 0 }, async function* (_$, e, next) {
-    if (!e.agentId) agentOf().acting = { model: e.model, effort: e.effort };
-    return yield* next(e);
+  on('session.start', async ($, e, next) => {
+    const description = 'What is running and why, and your orders to Rungs';
+    await $.command.register({
+      name: 'rungs',
+      description,
+      argumentHint: '[up | use RUNG | approve]',
+      immediate: true,
+    });
+    return next(e);
+  });
+  on('command.run', { command: 'rungs' }, ($, e) => order($, e));
+  on('command.run', { command: /^(model|effort)$/ }, (_$, e, next) => {
+    choosing(e);
+    return next(e);
+  });
+  on('session.append', { door: 'command' }, ($, e, next) => printed($, e.message).then(() => next(e)));
+  on('classic.PostModelSwitch', ($, e, next) => switched($, e).then(() => next(e)));
+  on('classic.PostToolBatch', (_$, e, next) => {
+    noteMode(e);
+    return next(e);
   });
 
-  on('turn.step', { agentId: /./ }, async function* ($, e, next) {
+  on('turn.step', async function* ($, e, next) {
+    if (!e.agentId) return yield* mainStep($, e, next);
     const agent = agentOf(e.agentId);
     if (!agent.spawned) await Promise.allSettled([...starting, agent.started]);
     const refusal = !agent.spawned && agent.type && skillCalls > 0 ? await holdSkill($, e) : undefined;
@@ -194,11 +218,26 @@ export function register(on: On): void {
       yield { kind: 'text', index: 0, text: refusal };
       return { turnId: e.turnId, index: e.index, answer: refusal, toolUses: [], stopReason: 'end_turn', usage: null };
     }
-    if (!agent.pin) {
-      agent.acting = { model: e.model, effort: e.effort };
-      return yield* next(e);
+    const own = { ...main.base, agent_id: e.agentId, tool_use_id: agent.call };
+    if (e.index > 0 && agent.spawned && isSteering('agents')) {
+      const { acting, tokens, cwd = main.base.cwd } = agent;
+      const facts = {
+        cwd,
+        index: e.index,
+        model: e.model,
+        rungs_running: acting,
+        tokens,
+        warm: true,
+        window: Number.MAX_SAFE_INTEGER,
+      };
+      agent.pin = (await ask($, { ...own, hook_event_name: 'Request', ...facts }))?.runs ?? agent.pin;
     }
-    const own = { hook_event_name: 'Unanswered', agent_id: e.agentId, tool_use_id: agent.call };
-    return yield* request(agent, agent.pin, e, next, (facts) => ask($, { ...base, ...own, ...facts }));
+    if (!agent.pin) agent.acting = { model: e.model, effort: e.effort };
+    const response = yield* agent.pin
+      ? request(agent, agent.pin, e, next, (facts) => ask($, { ...own, hook_event_name: 'Unanswered', ...facts }))
+      : next(e);
+    const { input_tokens = 0, cache_read_input_tokens = 0, cache_creation_input_tokens = 0 } = response.usage ?? {};
+    agent.tokens = input_tokens + cache_read_input_tokens + cache_creation_input_tokens;
+    return response;
   });
 }

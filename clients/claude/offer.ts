@@ -10,13 +10,16 @@ export const AGENT_TAKES_EFFORT = '2.1.292';
 /** Cheapest first. */
 const ALIASES = ['haiku', 'sonnet', 'opus', 'fable'];
 
+const usesCloud = (env: Env) =>
+  env.CLAUDE_CODE_USE_BEDROCK || env.CLAUDE_CODE_USE_VERTEX || env.CLAUDE_CODE_USE_FOUNDRY;
+
+/** What an alias stands for, where that may not be the vendor's latest model. */
+export const idOf = (alias: string, env: Env): string =>
+  env[`ANTHROPIC_DEFAULT_${alias.toUpperCase()}_MODEL`]?.trim() || (usesCloud(env) ? `a cloud's ${alias}` : alias);
+
 /** A cloud's inference profile or deployment shows no family. The variable that names it does. */
 export function familyName(model: string | undefined, env: Env): string | undefined {
-  const inCloud =
-    model?.startsWith('arn:') ||
-    env.CLAUDE_CODE_USE_BEDROCK ||
-    env.CLAUDE_CODE_USE_VERTEX ||
-    env.CLAUDE_CODE_USE_FOUNDRY;
+  const inCloud = model?.startsWith('arn:') || usesCloud(env);
   if (!model || !inCloud || ALIASES.some((alias) => model.toLowerCase().includes(alias))) return model;
   const bare = (name?: string) => name?.trim().replace(/\[1m\]$/i, '');
   return ALIASES.find((alias) => bare(env[`ANTHROPIC_DEFAULT_${alias.toUpperCase()}_MODEL`]) === bare(model)) ?? model;

@@ -12,6 +12,7 @@ import { failed, notifications, succeeded } from './ends.ts';
 import { AGENT_TAKES_EFFORT, fallbacksOf, familyName, isUnlisted } from './offer.ts';
 import { skillPassages } from './skills.ts';
 import { runningClient, settingsAt } from './startup.ts';
+import { steeringEvent } from './steering.ts';
 import { agentTranscript, lastChoice } from './transcript.ts';
 
 /** The errors that are about the model. With the parent at work, a refused key or bill is about the model too. */
@@ -37,13 +38,14 @@ export function read(value: unknown, env: Env): Event | undefined {
   const lacks: Event['lacks'] = (model, table) =>
     isUnlisted(settingsAt(startup()), model, table) ? 'availableModels leaves it out' : undefined;
   const effortless = isBefore(/^claude-code_([\d-]+)/.exec(env.AI_AGENT ?? '')?.[1], AGENT_TAKES_EFFORT);
-  const common = { ...base, transcript, lacks, effortless };
-  const { agent } = common;
   const response = fields(payload.tool_response);
   const choice = ({ model, effort }: Fields | Choice) => ({
     model: familyName(string(model), env),
     effort: string(effort),
   });
+  const running = isMap(payload.rungs_running) ? choice(payload.rungs_running) : undefined;
+  const common = { ...base, transcript, lacks, effortless, running };
+  const { agent } = common;
   // The module sets the model on each request, whatever the mode or the kind of agent. It is `late` once no dialog can be raised.
   const held = payload.rungs_module !== undefined;
   const spawns = payload.hook_event_name === 'PreToolUse' && /^(Agent|Task|Workflow|Skill|SendMessage)$/.test(tool);
@@ -100,7 +102,7 @@ export function read(value: unknown, env: Env): Event | undefined {
     case 'Unanswered': {
       const [failed, next] = [choice(fields(payload.failed)), payload.next ? choice(fields(payload.next)) : undefined];
       const facts = { call, failed, next, answered: payload.answered === true, fallbacks: fallbacksOf(startup()) };
-      return agent ? { ...common, kind: 'unanswered', agent, ...facts } : undefined;
+      return { ...common, kind: 'unanswered', ...facts };
     }
     case 'PostToolUse Skill':
     case 'PostToolUse Agent':
@@ -170,7 +172,7 @@ export function read(value: unknown, env: Env): Event | undefined {
     case 'SessionEnd':
       return { ...common, kind: 'rest', idle: true };
   }
-  return undefined;
+  return steeringEvent(payload, common, env);
 }
 
 function verdictOf(input: Fields) {

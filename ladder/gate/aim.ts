@@ -1,6 +1,7 @@
 // The rung that a spawn is held to, before anything is known of its model.
 import { highestFreeRung, lowestRung, rungIndex } from '../../table/models.ts';
 import { isChosen, profileOf } from '../classify.ts';
+import { holdOf } from '../hold.ts';
 import { rungFor } from '../limits.ts';
 import type { Step } from '../state.ts';
 import type { Spawn } from './spawn.ts';
@@ -15,6 +16,9 @@ export function aimOf(step: Step, { role, door, type = '', defined, class: found
   const { table, job } = step;
   const { liftedAt, failedTypes } = job.position;
   const earned = rungFor(step, role);
+  // What a person has named may be cheaper than its rung.
+  const hold = role === 'write' && holdOf(step);
+  if (hold) return { rung: earned, exact: !hold.model };
   const bought = found && role === 'write' ? rungIndex(table, profileOf(table, found).start) : -1;
   const rung = Math.max(earned, bought);
   // A client that Rungs launches would not have run without it.

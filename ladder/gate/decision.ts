@@ -17,6 +17,7 @@ export interface Placement {
     | 'advised'
     | 'granted'
     | 'kept'
+    | 'held'
     | 'not-known'
     | 'fork'
     | 'resume'

@@ -31,7 +31,7 @@ export function standingLine({ table, task, job }: Step): string {
   return `Task ${task.key} is on ${rungName(table, rung)} after ${plural(climbs, 'climb')}, with ${plural(failuresAtRung(job.position), 'failure')} there.${why}`;
 }
 
-function evidence(step: Step): string {
+export function evidence(step: Step): string {
   const { position } = step.job;
   const findings = openFindings(position);
   const still = [findings.length > 0 && showFindings(findings), ...(position.stall?.gaps ?? [])]

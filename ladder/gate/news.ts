@@ -10,6 +10,7 @@ import {
   showChoice,
 } from '../../table/models.ts';
 import type { ClientName, Role } from '../../table/names.ts';
+import { heldSpawn, holdOf } from '../hold.ts';
 import { isGranted, rungFor } from '../limits.ts';
 import { isClimb, type Move, UNDONE } from '../position.ts';
 import type { Step } from '../state.ts';
@@ -27,8 +28,8 @@ export const introduction = (step: Step, client: ClientName, voice: Voice): stri
     'Run the tests after a writer ends. Repeated failures raise the rung, a pass brings it back down, and you will be told.',
   ].join('\n');
 
-/** Undefined if the session already knows where its job stands. */
-export function newsOf(step: Step, client: ClientName, voice: Voice) {
+/** Undefined if the session already knows where its job stands. If the main agent `isCarried` up, it hands nothing on. */
+export function newsOf(step: Step, client: ClientName, voice: Voice, isCarried = () => false) {
   const { table, task, job, seat } = step;
   const { rung, offered, reason } = job.position;
   const moved = seat !== undefined && seat.advised.write !== rung;
@@ -46,9 +47,14 @@ export function newsOf(step: Step, client: ClientName, voice: Voice) {
   const offer =
     offers &&
     `The next rung, ${rungName(table, offered)} (${showChoice(modelFor(table, client, 'write', offered))}), needs your approval: run \`${approveCommand(voice.rungs, task.key)}\` in a terminal.`;
-  const advice = stuck
-    ? `Stop trying to fix this yourself. Hand the failure to a fresh sub-agent with ${voice.choice(writer)}, and Rungs will brief it on the failures so far.`
-    : up && isClimb(move.rule) && 'The fault may also lie in how the work was split or described.';
+  const hold = holdOf(step);
+  const carried = stuck && isCarried();
+  const handsOn = stuck && !carried && !hold;
+  const advice = carried
+    ? 'You go on with a stronger model. Question what the earlier attempts took for granted.'
+    : handsOn
+      ? `Stop trying to fix this yourself. Hand the failure to a fresh sub-agent with ${voice.choice(writer)}, and Rungs will brief it on the failures so far.`
+      : up && isClimb(move.rule) && 'The fault may also lie in how the work was split or described.';
   const next =
     table.mode === 'enforce' ? 'The agent has been told to hand' : 'In enforce mode the agent would be told to hand';
   const line = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join(' ');
@@ -64,7 +70,8 @@ export function newsOf(step: Step, client: ClientName, voice: Voice) {
       table.mode === 'enforce' ? 'Rungs:' : 'Rungs (warn mode):',
       stuck && 'The main agent is stuck.',
       what,
-      stuck && `${next} this to a sub-agent on ${showChoice(writer)}.`,
+      handsOn && `${next} this to a sub-agent on ${showChoice(writer)}.`,
+      hold && `You hold the task on ${hold.model ?? hold.rung}, so nothing moves until \`${voice.rungs} use auto\`.`,
       offer,
     ),
   };
@@ -82,6 +89,8 @@ function rungsLine(step: Step, client: ClientName, voice: Voice): string {
   };
   const modest = Math.min(rungFor(step, 'review'), reviewerRung(table, rungName(table, task.start)));
   const reviewers = climbed ? on('review') : `${on('review', highestFreeRung(table, modest, false))} or cheaper`;
-  const line = `Spawn writers with ${on('write')}${raised ? '' : ' or cheaper'}; reviewers with ${reviewers}; readers with ${on('read')} or cheaper.`;
+  const held = heldSpawn(step, client);
+  const writers = held ? voice.choice(held) : `${on('write')}${raised ? '' : ' or cheaper'}`;
+  const line = `Spawn writers with ${writers}; reviewers with ${reviewers}; readers with ${on('read')} or cheaper.`;
   return climbed ? line : `${line} Leave an agent that is set to a cheaper model as it is.`;
 }

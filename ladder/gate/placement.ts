@@ -1,7 +1,6 @@
 // Which rung a spawn belongs on, given what it asked for.
 
 import {
-  type Choice,
   choiceOn,
   compare,
   differs,
@@ -12,8 +11,9 @@ import {
   type Spot,
   showChoice,
 } from '../../table/models.ts';
+import { heldSpawn } from '../hold.ts';
 import { isGranted } from '../limits.ts';
-import { priceOf } from '../spend.ts';
+import { costsMore } from '../spend.ts';
 import type { Step } from '../state.ts';
 import type { Aim } from './aim.ts';
 import type { Placement } from './decision.ts';
@@ -41,6 +41,8 @@ export function place(step: Step, spawn: Spawn, aim: Aim): Placement {
   }
   if (table.keep.includes(spawn.type?.toLowerCase() ?? ''))
     return to.leave('kept', `The table keeps ${spawn.type} on its own model.`, actual);
+  const held = role === 'write' && heldSpawn(step, client);
+  if (held) return { ...to.onRung('held', `A person holds the task on ${showChoice(held)}.`), runs: held };
   return byName(step, spawn, aim) ?? byCost(step, spawn, aim, actual);
 }
 
@@ -89,7 +91,7 @@ function byCost(step: Step, spawn: Spawn, { rung, exact }: Aim, actual: Spot | u
   const { client, asked, implied, role, door } = spawn;
   const to = outcomes(step, spawn, rung);
   const [would, name] = [showChoice(implied), rungName(table, rung)];
-  const side = actual ? compare(actual, rung) : costsMore(step, implied, to.model) ? 1 : undefined;
+  const side = actual ? compare(actual, rung) : costsMore(table, implied, to.model) ? 1 : undefined;
 
   if (side === 0) {
     return exact || implied.effort
@@ -110,12 +112,6 @@ function byCost(step: Step, spawn: Spawn, { rung, exact }: Aim, actual: Spot | u
   return actual
     ? to.leave('cheaper', `${would} is cheaper than ${name}, so it is left alone.`, actual)
     : to.leave('unknown-model', `It would run on ${would}, which may be cheaper than ${name}, so it is left alone.`);
-}
-
-/** For a model in none of the table's families, only its price can tell. */
-function costsMore({ table }: Step, own: Choice, other: Choice): boolean {
-  const [mine, theirs] = [own, other].map(({ model = '' }) => priceOf(table, model));
-  return mine !== undefined && theirs !== undefined && mine.input >= theirs.input && mine.output > theirs.output;
 }
 
 function outcomes({ table }: Step, { client, role, asked, pinned }: Spawn, target: number) {

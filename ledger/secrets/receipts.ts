@@ -9,6 +9,7 @@ const WORDED: Partial<Record<Receipt['kind'], string[]>> = {
   spawn: ['reason'],
   run: ['label', 'excuse'],
   check: ['label', 'excuse', 'gap', 'skipped', 'findings'],
+  move: ['why'],
   waive: ['reason', 'finding'],
 };
 

@@ -33,14 +33,14 @@ export const claude = {
 
   /**
    * Starts the mock, and returns the environment that points the client at it.
-   * `refuses` gives the status with which a request fails, whatever the script says.
+   * `refuses` gives the status with which a request fails, whatever the script says. `usage` changes its tokens.
    */
-  async mock(world, script, { background = false, bedrock = false, refuses = (_) => 0 } = {}) {
+  async mock(world, script, { background = false, bedrock = false, refuses = (_) => 0, usage = (_) => ({}) } = {}) {
     world.write({
       '~/.claude/agents/code-reviewer.md': '---\nname: code-reviewer\ndescription: Reviews code\n---\nReview.\n',
     });
     const requests = [];
-    const url = await serve(world, respond(script, requests, background, refuses));
+    const url = await serve(world, respond(script, requests, { background, refuses, usage }));
     const env = {
       PATH: `${PINNED}:${world.env.PATH}`,
       SHELL: '/bin/bash',
@@ -105,7 +105,7 @@ function bedrockStream(res) {
 /** Ids stay unique when a session is continued against another mock. */
 let serial = 0;
 
-function respond(script, requests, background, refuses) {
+function respond(script, requests, { background, refuses, usage: used }) {
   const actors = new Map();
   return async ({ url, headers, body }, res) => {
     const json = (status, value) =>
@@ -148,7 +148,8 @@ function respond(script, requests, background, refuses) {
       typeof part === 'string' ? { type: 'text', text: part } : { type: 'tool_use', id: `toolu_${++serial}`, ...part },
     );
     actor.calls = content.filter(({ type }) => type === 'tool_use');
-    request.usage = USAGE;
+    const usage = { ...USAGE, ...used(request) };
+    request.usage = usage;
     const outcomes = Object.fromEntries(
       actor.calls.map(({ id }) => [id, { type: 'evaluated', outcome: actor.flagged ? 'flagged' : 'not_flagged' }]),
     );
@@ -160,11 +161,11 @@ function respond(script, requests, background, refuses) {
         { type: 'dangerous_tool_use', status: { type: 'available', tool_uses: outcomes } },
       ],
     };
-    if (!body.stream) return json(200, { ...head, ...tail, content, usage: USAGE });
+    if (!body.stream) return json(200, { ...head, ...tail, content, usage });
 
     const send = onBedrock ? bedrockStream(res) : eventStream(res);
     send('message_start', {
-      message: { ...head, content: [], stop_reason: null, usage: { ...USAGE, output_tokens: 1 } },
+      message: { ...head, content: [], stop_reason: null, usage: { ...usage, output_tokens: 1 } },
     });
     for (const [index, block] of content.entries()) {
       const isText = block.type === 'text';
@@ -177,7 +178,7 @@ function respond(script, requests, background, refuses) {
       });
       send('content_block_stop', { index });
     }
-    send('message_delta', { delta: tail, usage: { output_tokens: USAGE.output_tokens } });
+    send('message_delta', { delta: tail, usage: { output_tokens: usage.output_tokens } });
     send('message_stop');
     res.end();
   };

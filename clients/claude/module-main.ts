@@ -1,0 +1,116 @@
+// The main agent's requests under `session: ladder`, the line under the prompt, and what the person types.
+import type { Choice } from '../../table/models.ts';
+import type { Answer } from '../client.ts';
+import type { CommandRun, Engine, Fields, Next, Step, Stream } from './module-api.ts';
+import { askAnyhow, isSteering } from './module-process.ts';
+import { type Held, request } from './module-request.ts';
+
+/** `base` has the fields that a hook's payload starts with, and `own` is what the client would run without Rungs. */
+export const main: Held & { base: Fields; own?: Choice } = { base: {} };
+
+let planning = false;
+/** Set from a resumed conversation's start until its first request. */
+let resumed: { warm: boolean; chosen?: boolean } | undefined;
+/** A resumed conversation comes back on the model that last answered, which may be a rung's and not the person's. */
+let restored: { model: string; own?: string } | undefined;
+let line: string | undefined;
+/** Who ran the latest `/model` or `/effort`. */
+let chooser: string | undefined;
+
+const tell = async ($: Engine, facts: Fields) => askAnyhow($, { ...main.base, cwd: await $.session.cwd(), ...facts });
+
+const ownModel = ({ model }: Step) => (restored?.model === model && restored.own) || model;
+
+function pin($: Engine, text?: string): void {
+  if (text !== line) $.ui.status(text);
+  line = text;
+}
+
+export function noteMode({ permission_mode, agent_id }: Fields): void {
+  if (permission_mode && !agent_id) planning = permission_mode === 'plan';
+}
+
+/** At a session's start and at each prompt. */
+export async function begun($: Engine, e: Fields): Promise<void> {
+  const follows = main.base.session_id;
+  main.base = { session_id: e.session_id, transcript_path: e.transcript_path, cwd: e.cwd };
+  noteMode(e);
+  if (e.source === 'resume' || e.source === 'fork') resumed = { warm: e.prompt_cache_likely_expired === false };
+  if (!isSteering()) return pin($);
+  if (!e.source || e.source === 'compact') return;
+  main.acting = undefined;
+  pin($, 'The main agent is on the ladder. Its model shows here from the next prompt.');
+  if (e.source !== 'resume' && follows && follows !== e.session_id)
+    await tell($, { hook_event_name: 'SessionChange', follows });
+}
+
+export async function* mainStep($: Engine, e: Step, next: Next): Stream {
+  const answer = isSteering() ? await course($, e) : undefined;
+  main.own = answer?.own ?? { model: ownModel(e), effort: e.effort };
+  const { own } = main;
+  const failed = `Running ${own.model}, your own model, as Rungs could not run. \`rungs doctor\` says why.`;
+  if (isSteering()) pin($, answer?.line ?? failed);
+
+  const runs = answer?.runs ?? own;
+  if (runs.model === e.model && runs.effort === e.effort) {
+    Object.assign(main, { acting: runs, awaited: undefined });
+    return yield* next(e);
+  }
+  return yield* request(main, runs, e, next, async (facts): Promise<Answer | undefined> => {
+    if (!facts.answered) return facts.next || !own.model?.includes(runs.model ?? '') ? { runs: facts.next ?? own } : {};
+    pin($, `Running ${facts.next?.model}, as ${runs.model} did not answer.`);
+    return tell($, { hook_event_name: 'Unanswered', ...facts });
+  });
+}
+
+async function course($: Engine, e: Step): Promise<Answer | undefined> {
+  const { context, promptCache } = await $.session.usage();
+  const answer = await tell($, {
+    hook_event_name: 'Request',
+    model: ownModel(e),
+    effort: { level: e.effort },
+    rungs_running: main.acting,
+    permission_mode: planning ? 'plan' : undefined,
+    index: e.index,
+    resumed: resumed !== undefined,
+    restored: resumed && !resumed.chosen,
+    window: context.window,
+    // A conversation that has just been compacted has no size, and its old cache is of no use.
+    tokens: context.tokens,
+    warm: context.tokens !== undefined && (resumed?.warm ?? promptCache?.isWarm),
+    ttl: promptCache?.ttl,
+  });
+  if (resumed && answer?.own) [resumed, restored] = [undefined, { model: e.model, own: answer.own.model }];
+  return answer;
+}
+
+/** `/rungs`. What it shows is for the person alone, and so costs no tokens. */
+export async function order($: Engine, { args, origin }: CommandRun): Promise<Fields> {
+  const byPerson = origin.kind === 'composer' || origin.kind === 'bridge';
+  const answer = await tell($, { hook_event_name: 'Order', args, by_person: byPerson, rungs_running: main.acting });
+  const text = answer?.text ?? 'Rungs could not run, so nothing has changed. Run `rungs doctor` in a terminal.';
+  return { text: args.trim() || !line ? text : `${line}\n${text}`, isTextDisplayOnly: true };
+}
+
+export function choosing({ origin }: CommandRun): void {
+  chooser = origin.kind;
+}
+
+/** The client announces no switch when the person picks the model that it takes to be running. It only prints a line. */
+export async function printed($: Engine, message: unknown): Promise<void> {
+  const what = /<local-command-stdout>Set (model|effort) /.exec(JSON.stringify(message))?.[1];
+  if (what && chooser) await chose($, what);
+  if (/<local-command-stdout>/.test(JSON.stringify(message))) chooser = undefined;
+}
+
+export async function switched($: Engine, { source }: Fields): Promise<void> {
+  // A command's line is printed afterwards.
+  if (!chooser && (source === 'command' || source === 'picker' || source === 'sdk')) await chose($, 'model');
+}
+
+async function chose($: Engine, what: string): Promise<void> {
+  if (what === 'model') [restored, resumed] = [undefined, resumed && { ...resumed, chosen: true }];
+  if (!isSteering() || !/^(composer|bridge|sdk)$/.test(chooser ?? 'composer')) return;
+  const answer = await tell($, { hook_event_name: 'SessionChange', chose: what });
+  if (answer?.line) pin($, answer.line);
+}
