@@ -1,6 +1,8 @@
 // Old transcripts, told as the hooks' events. Each client reads an agent's lines into a thread.
 
 import type { Env } from '../base/home.ts';
+import type { Fields } from '../base/json.ts';
+import type { Tokens } from '../ladder/receipt.ts';
 import type { Choice } from '../table/models.ts';
 import type { Common, Event, EventOf, Work } from './client.ts';
 import type { Skip } from './transcript-lines.ts';
@@ -15,13 +17,40 @@ export type PastEvent = { at: string; branch?: string } & (
   | (Common & { kind: 'edit'; files: string[] })
   /** What the person typed. */
   | (Common & { kind: 'prompt'; text: string })
+  | (Common & PastRequest)
+  /** The conversation was replaced by a summary of about that many tokens. */
+  | (Common & { kind: 'compacted'; call: string; summary: number })
 );
+
+/** One request of the main agent. It stands before the results of the calls that it made. */
+export interface PastRequest {
+  kind: 'usage';
+  /** The same in every transcript that repeats the request. */
+  call: string;
+  ran: Choice & { model: string };
+  tokens: Tokens;
+  /** It begins a turn. */
+  prompted: boolean;
+  planning: boolean;
+}
+
+/** Is shown each of the main agent's lines before the thread's reader is, and adds its requests to the steps. */
+export type RequestReader = (line: Fields, thread: Thread, now: Moment) => void;
 
 export interface History {
   /** The main transcripts. A sub-agent's file is read with its parent's; one whose parent is missing counts as main. */
   conversations(env: Env): string[];
-  /** In the order things happened. Never throws: an unreadable file or line goes to `skip`, and the rest is read. */
-  events(path: string, skip: Skip): Iterable<PastEvent>;
+  /**
+   * In the order things happened. Never throws: an unreadable file or line goes to `skip`, and the rest is read.
+   * The main agent's requests and compactions are among them only `withRequests`.
+   */
+  events(path: string, skip: Skip, withRequests?: boolean): Iterable<PastEvent>;
+  /** How the client treats a main agent that Rungs moves. */
+  steering: {
+    movesInMidTurn: boolean;
+    /** A compaction runs on the person's own model, whatever Rungs has set, and no transcript has its tokens. */
+    compactsOnOwnModel: boolean;
+  };
   /** What one agent did, from its own transcript and without what a fork inherits. Undefined if it cannot be read. */
   work(transcript: string, agent: string): Work | undefined;
 }

@@ -1,7 +1,8 @@
 // The clients' old transcripts, run through the hooks' own handlers. Nothing is written.
 import { statSync } from 'node:fs';
 import { messageOf } from '../base/errors.ts';
-import type { Client } from '../clients/client.ts';
+import type { Env } from '../base/home.ts';
+import type { Client, Event, Reply } from '../clients/client.ts';
 import type { History, PastEvent } from '../clients/history.ts';
 import { clients } from '../clients/index.ts';
 import { HISTORIES } from '../clients/setup.ts';
@@ -14,27 +15,36 @@ import { pastMachine } from './past-machine.ts';
 
 export type Skip = Parameters<History['events']>[1];
 
-/** One conversation's receipts at a time, the oldest first. `since` leaves out those last written before it. */
+export interface Conversation {
+  client: Client;
+  path: string;
+  events: PastEvent[];
+}
+
+/** Stands between an old event and the handlers. What it does not `send`, they never see. */
+export type Relay = (event: PastEvent, send: (event: Event) => Promise<Reply>, state: State) => Promise<unknown>;
+
+/** One conversation's receipts at a time, the oldest first. */
 export async function* historyEntries(real: Context, since: number, skip: Skip): AsyncGenerator<Entry[]> {
-  // What happened cannot be denied, and nobody's command is asked about it.
-  const table = { ...real.table, mode: 'warn' as const, escalate_cmd: [] };
-  const context = { ...real, table, env: { ...real.env, RUNGS_TASK: undefined, RUNGS_LAUNCH: undefined } };
-  const conversations = Object.values(clients)
-    .flatMap((client) => HISTORIES[client.name].conversations(real.env).map((path) => ({ client, path })))
+  // What happened cannot be denied.
+  const replay = replayer({ ...real, table: { ...real.table, mode: 'warn' } }, skip);
+  const shown = entryMasker(real);
+  for (const conversation of conversationsIn(real.env, since, skip)) yield (await replay(conversation)).map(shown);
+}
+
+/** The oldest first, each read once for any number of replays. `since` leaves out those last written before it. */
+export function* conversationsIn(env: Env, since: number, skip: Skip, withRequests = false): Generator<Conversation> {
+  const files = Object.values(clients)
+    .flatMap((client) => HISTORIES[client.name].conversations(env).map((path) => ({ client, path })))
     .map((it) => ({ ...it, written: statSync(it.path, { throwIfNoEntry: false })?.mtimeMs ?? since }))
     .filter(({ written }) => written >= since)
     .sort((a, b) => a.written - b.written);
-
-  const projects = new Map<string, State>();
   const calls = new Set<string>();
-  const shown = entryMasker(real);
-  for (const { client, path } of conversations) {
-    const events = unrepeated(HISTORIES[client.name].events(path, skip), calls);
-    yield (await replay(context, client, events, projects, (cause) => skip(path, undefined, cause))).map(shown);
-  }
+  for (const { client, path } of files)
+    yield { client, path, events: [...unrepeated(HISTORIES[client.name].events(path, skip, withRequests), calls)] };
 }
 
-/** A fork or a resumed session repeats the calls of the one that it came from. */
+/** A fork or a resumed session repeats the calls and requests of the one that it came from. */
 function* unrepeated(events: Iterable<PastEvent>, calls: Set<string>): Generator<PastEvent> {
   const own: string[] = [];
   for (const event of events) {
@@ -46,29 +56,42 @@ function* unrepeated(events: Iterable<PastEvent>, calls: Set<string>): Generator
   for (const call of own) calls.add(call);
 }
 
-async function replay(
-  context: Context,
-  client: Client,
-  events: Iterable<PastEvent>,
-  projects: Map<string, State>,
-  skip: (cause: string) => void,
-): Promise<Entry[]> {
-  const made: Entry[] = [];
-  let past: ReturnType<typeof pastMachine> | undefined;
-  for (const event of events) {
-    past ??= pastMachine(event, context.table);
+/** Gives each conversation's receipts, unmasked. What one has shown of a project is known in the next. */
+export function replayer(real: Context, skip: Skip) {
+  // Nobody's command is asked about the past.
+  const table = { ...real.table, escalate_cmd: [] };
+  const context = { ...real, table, env: { ...real.env, RUNGS_TASK: undefined, RUNGS_LAUNCH: undefined } };
+  const projects = new Map<string, State>();
+
+  return async ({ client, path, events }: Conversation, relay: Relay = passOn): Promise<Entry[]> => {
+    const made: Entry[] = [];
+    if (!events[0]) return made;
+    const past = pastMachine(events[0], table);
     const state = projects.get(past.top) ?? emptyState();
     projects.set(past.top, state);
-    const ledger = rehearsal(context, { state, now: Date.parse(event.at) || 0 }, made);
-    try {
-      past.see(event, agentOf(state.repo, event.agent)?.role === 'write');
-      if (event.kind === 'edit' || event.kind === 'prompt') continue;
-      const reply = await dispatch({ ...context, ledger, place: past.placeOf(event.cwd) }, past.machine, client, event);
-      await reply.later?.();
-      past.seen(event);
-    } catch (error) {
-      skip(`one ${event.kind} event at ${event.at}: ${messageOf(error)}`);
+    for (const event of events) {
+      async function send(sent: Event) {
+        const ledger = rehearsal(context, { state, now: Date.parse(event.at) || 0 }, made);
+        const reply = await dispatch({ ...context, ledger, place: past.placeOf(sent.cwd) }, past.machine, client, sent);
+        await reply.later?.();
+        return reply;
+      }
+      try {
+        past.see(event, agentOf(state.repo, event.agent)?.role === 'write');
+        await relay(event, send, state);
+        past.seen(event);
+      } catch (error) {
+        skip(path, undefined, `one ${event.kind} event at ${event.at}: ${messageOf(error)}`);
+      }
     }
-  }
-  return made;
+    return made;
+  };
 }
+
+/** Sends on the events for which there is a hook. */
+export const passOn: Relay = async (event, send) =>
+  event.kind === 'edit' ||
+  event.kind === 'prompt' ||
+  event.kind === 'usage' ||
+  event.kind === 'compacted' ||
+  send(event);

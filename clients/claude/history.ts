@@ -6,6 +6,7 @@ import { fields, parseJson, string } from '../../base/json.ts';
 import type { History, Thread } from '../history.ts';
 import { firstLine, transcriptsUnder } from '../transcript-lines.ts';
 import { weave } from '../weave.ts';
+import { requestReader } from './requests.ts';
 import { configFolder } from './startup.ts';
 import { threadsIn } from './thread.ts';
 import { work } from './work.ts';
@@ -26,8 +27,8 @@ export const history: History = {
     );
   },
 
-  events(path, skip) {
-    const file = threadsIn(path, agentOf(path), skip);
+  events(path, skip, withRequests) {
+    const file = threadsIn(path, agentOf(path), skip, withRequests && !agentOf(path) ? requestReader() : undefined);
     if (!file) return [];
     const agents = new Map<string, Thread>(file.inner);
     for (const child of childrenOf(path)) {
@@ -43,6 +44,7 @@ export const history: History = {
     return weave({ session, main: file.own, agents, restarts: true });
   },
 
+  steering: { movesInMidTurn: true, compactsOnOwnModel: true },
   work,
 };
 

@@ -2,7 +2,7 @@
 import { normalize, resolve } from 'pathe';
 import { type Fields, fields, isMap, string } from '../../base/json.ts';
 import type { Choice } from '../../table/models.ts';
-import { BEGINNING, later, type Moment, newThread, stepOf, type Thread } from '../history.ts';
+import { BEGINNING, later, type Moment, newThread, type RequestReader, stepOf, type Thread } from '../history.ts';
 import { eachLine, type Skip, textsIn } from '../transcript-lines.ts';
 import { Background } from './background.ts';
 import { failed, succeeded } from './ends.ts';
@@ -21,8 +21,8 @@ const HOOKS = new Map([
 ]);
 
 /** The thread of the file's `owner`, or of the main agent, and those of agents whose lines older clients put among it. */
-export function threadsIn(path: string, owner: string | undefined, skip: Skip) {
-  const own = new Reader();
+export function threadsIn(path: string, owner: string | undefined, skip: Skip, requests?: RequestReader) {
+  const own = new Reader(requests);
   const inner = new Map<string, Reader>();
   const readerOf = (id: string) => inner.get(id) ?? (inner.set(id, new Reader()).get(id) as Reader);
   /** The oldest sub-agents have no id: each is known by its first line. */
@@ -70,6 +70,8 @@ class Reader {
   /** What an agent says after it has handed its report back is only a sign-off. */
   private handedBack = false;
 
+  constructor(private readonly requests?: RequestReader) {}
+
   read(line: Fields): void {
     const cwd = string(line.cwd);
     this.now = {
@@ -77,6 +79,7 @@ class Reader {
       cwd: cwd ? normalize(cwd) : this.now.cwd,
       branch: string(line.gitBranch) ?? this.now.branch,
     };
+    this.requests?.(line, this.thread, this.now);
     if (line.operation === 'enqueue') this.background.hear(string(line.content) ?? '', this.now, true);
     const message = fields(line.message);
     const blocks = Array.isArray(message.content) ? message.content.map(fields) : [];

@@ -31,7 +31,7 @@ export function lastChoice(transcript: string): Choice | undefined {
 }
 
 /** Undefined for any other line, and for the messages that the client makes up itself. */
-function requestIn(line: Fields): (Usage & { id: string }) | undefined {
+export function requestIn(line: Fields): (Usage & { id: string }) | undefined {
   const { id, model, usage } = fields(line.message);
   if (
     line.type !== 'assistant' ||

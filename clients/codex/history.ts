@@ -6,6 +6,7 @@ import { firstLine, transcriptsUnder } from '../transcript-lines.ts';
 import { weave } from '../weave.ts';
 import { configFolder } from './agents.ts';
 import { callsIn } from './cells.ts';
+import { requestReader } from './requests.ts';
 import { threadIn } from './thread.ts';
 import { work } from './work.ts';
 
@@ -21,12 +22,13 @@ export const history: History = {
     return known.filter(({ parent }) => !parent || !ids.has(parent)).map(({ path }) => path);
   },
 
-  events(path, skip) {
+  events(path, skip, withRequests) {
     if (!known.some((it) => it.path === path))
       known = rolloutsIn(/^(.*)[/\\](archived_)?sessions[/\\]/.exec(path)?.[1] ?? dirname(path));
     const root = known.find((it) => it.path === path) ?? rolloutAt(path);
+    const requests = withRequests && !root.isAgent ? requestReader() : undefined;
     // What a fork has copied is told once: by the original, if that is still there.
-    const main = threadIn(path, callsIn, !known.some(({ id }) => id === root.forkOf), skip);
+    const main = threadIn(path, callsIn, !known.some(({ id }) => id === root.forkOf), skip, requests);
     if (!main) return [];
     const agents = new Map<string, Thread>();
     const family = new Set([root.id]);
@@ -40,6 +42,7 @@ export const history: History = {
     return weave({ session: root.session, main, agents, restarts: false });
   },
 
+  steering: { movesInMidTurn: false, compactsOnOwnModel: false },
   work,
 };
 
@@ -56,6 +59,7 @@ function rolloutAt(path: string) {
     path,
     id,
     parent,
+    isAgent: subagent !== undefined,
     session: string(meta.session_id) ?? parent ?? id,
     forkOf: string(meta.forked_from_id),
     type: string(spawn.agent_role) ?? string(subagent),

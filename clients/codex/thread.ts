@@ -1,7 +1,7 @@
 // Reads one rollout file.
 import { normalize, resolve } from 'pathe';
 import { count, type Fields, fields, parseJson, string } from '../../base/json.ts';
-import { BEGINNING, later, type Moment, newThread, stepOf, type Thread } from '../history.ts';
+import { BEGINNING, later, type Moment, newThread, type RequestReader, stepOf, type Thread } from '../history.ts';
 import { eachLine, type Skip, textsIn } from '../transcript-lines.ts';
 import { Commands } from './commands.ts';
 import { chunkIn, chunksIn } from './outputs.ts';
@@ -11,6 +11,7 @@ import { isOwn, promptIn } from './prompts.ts';
 export type CellReader = (source: string) => { tool: string; input: Fields }[];
 
 const BULK = /"type":"(token_count|token_usage_record|reasoning|agent_reasoning|compacted|world_state)"/;
+const USAGE = /"type":"(token_count|token_usage_record|compacted)"/;
 const SHELLS = /^(exec_command|shell|shell_command|local_shell|container\.exec)$/;
 const AGENT_TOOLS = /(spawn_agent|followup_task|send_input)$/;
 const PATCHED = /^Success\. Updated the following files:\n((?:[AMD] .*\n?)+)/;
@@ -18,12 +19,19 @@ const PATCHED = /^Success\. Updated the following files:\n((?:[AMD] .*\n?)+)/;
 const YIELD_MS = 10_000;
 
 /** With `inherited`, also what a fork has copied from the thread that it came from. */
-export function threadIn(path: string, cells: CellReader, inherited: boolean, skip: Skip): Thread | undefined {
-  const reader = new Reader(cells, inherited);
+export function threadIn(
+  path: string,
+  cells: CellReader,
+  inherited: boolean,
+  skip: Skip,
+  requests?: RequestReader,
+): Thread | undefined {
+  const reader = new Reader(cells, inherited, requests);
+  const wanted = (head: string) => !BULK.test(head) || (requests !== undefined && USAGE.test(head));
   if (
     !eachLine(
       path,
-      (text) => !BULK.test(text.slice(0, 160)),
+      (text) => wanted(text.slice(0, 160)),
       (line) => reader.read(line),
       skip,
     )
@@ -64,6 +72,7 @@ class Reader {
   constructor(
     private readonly cells: CellReader,
     private reading: boolean,
+    private readonly requests?: RequestReader,
   ) {}
 
   read(line: Fields): void {
@@ -78,9 +87,10 @@ class Reader {
       this.now = { at: this.now.at, cwd, branch: string(fields(body.git).branch) ?? this.now.branch };
     }
     if (line.type === 'turn_context') this.thread.ran = { model: string(body.model), effort: string(body.effort) };
-    if (line.type === 'response_item') this.item(body);
     // A review's work is also written to the thread that asked for it.
     const foreign = body.thread_id && this.threads.size > 0 && !this.threads.has(body.thread_id);
+    if (!foreign) this.requests?.(line, this.thread, this.now);
+    if (line.type === 'response_item') this.item(body);
     if (line.type === 'event_msg' && !foreign) this.event(body, line.timestamp);
   }
 

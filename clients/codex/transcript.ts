@@ -16,7 +16,7 @@ const contextIn = (transcript: string) =>
 export const effortIn = (transcript: string): string | undefined => string(contextIn(transcript).effort);
 
 /** Here cached tokens are a part of the input. */
-function tokensIn(usage: unknown): Tokens {
+export function tokensIn(usage: unknown): Tokens {
   const { input_tokens, output_tokens, cached_input_tokens, cache_write_input_tokens } = fields(usage);
   const [cache_read, cache_write] = [count(cached_input_tokens), count(cache_write_input_tokens)];
   return {
