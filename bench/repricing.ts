@@ -19,7 +19,7 @@ const CLIENTS = [
   { client: 'claude', title: 'Claude Code', baseline: 'always-opus', target: 0.6 },
   { client: 'codex', title: 'Codex', baseline: 'always-astra', target: 0.3 },
 ] as const;
-const THRESHOLDS = [0, 15_000, 30_000, 60_000, 120_000];
+const THRESHOLDS = [0, 15_000, 30_000, 45_000, 60_000, 120_000];
 
 interface Policy {
   name: string;
@@ -105,11 +105,17 @@ const dearer = (all: Repriced[]) =>
   priced(all).filter(({ climbed, ladderUsd = 0, baselineUsd = 0 }) => !climbed && ladderUsd > baselineUsd);
 const verdict = (figure: number, target: number) => `(target ${target}: ${figure <= target ? 'met' : 'MISSED'})`;
 
+function showDearer(all: Repriced[]): string {
+  const { length } = dearer(all);
+  const replanned = sum(dearer(all), 'replanned');
+  const why = replanned > 0 ? ` ${replanned} of them lost a warm cache by entering plan mode.` : '';
+  return `${length} ${verdict(length, 0)}.${why}`;
+}
+
 function section({ title, baseline, target }: (typeof CLIENTS)[number], runs: { name: string; all: Repriced[] }[]) {
   const [shipped, real, lowest, ...others] = runs;
   if (!shipped || !real || !lowest) return undefined;
   const { all } = shipped;
-  const count = (it: Repriced[]) => `${dearer(it).length} ${verdict(dearer(it).length, 0)}`;
   const unpriced = real.all.length - priced(real.all).length;
   const rows = [shipped, ...others, { ...real, all: priced(real.all) }].map(({ name, all }) => [
     name,
@@ -124,8 +130,8 @@ function section({ title, baseline, target }: (typeof CLIENTS)[number], runs: { 
     `${title}: ${plural(all.length, 'conversation')}, ${plural(sum(all, 'requests'), 'request')}, ${dollars(sum(all, 'baselineUsd'))} on ${baseline}`,
     `The ladder comes to ${shareOf(all).toFixed(3)} of ${baseline} ${verdict(shareOf(all), target)}.`,
     `Always R0 comes to ${(sum(lowest.all, 'baselineUsd') / sum(all, 'baselineUsd')).toFixed(3)}.`,
-    `Never climbed, and dearer than on ${baseline}: ${count(all)}.`,
-    `Never climbed, and dearer than on the models that really ran: ${count(real.all)}.`,
+    `Never climbed, and dearer than on ${baseline}: ${showDearer(all)}`,
+    `Never climbed, and dearer than on the models that really ran: ${showDearer(real.all)}`,
     ...(unpriced > 0 ? [`That leaves out ${plural(unpriced, 'conversation')} on a model whose price is unknown.`] : []),
     '',
     columns([['policy', 'share', 'moves', 'lost cache', 'climbed', 'dearer', 'by'], ...rows]),

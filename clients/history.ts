@@ -18,8 +18,8 @@ export type PastEvent = { at: string; branch?: string } & (
   /** What the person typed. */
   | (Common & { kind: 'prompt'; text: string })
   | (Common & PastRequest)
-  /** The conversation was replaced by a summary of about that many tokens. */
-  | (Common & { kind: 'compacted'; call: string; summary: number })
+  /** The conversation was replaced by a summary. Its size in tokens is given where no request counts it. */
+  | (Common & { kind: 'compacted'; call?: string; summary?: number })
 );
 
 /** One request of the main agent. It stands before the results of the calls that it made. */

@@ -24,6 +24,9 @@ export interface Conversation {
 /** Stands between an old event and the handlers. What it does not `send`, they never see. */
 export type Relay = (event: PastEvent, send: (event: Event) => Promise<Reply>, state: State) => Promise<unknown>;
 
+/** Most shell lines run no check, and reading them is most of a replay's time. A second replay leaves them out. */
+const idle = new WeakSet<PastEvent>();
+
 /** One conversation's receipts at a time, the oldest first. */
 export async function* historyEntries(real: Context, since: number, skip: Skip): AsyncGenerator<Entry[]> {
   // What happened cannot be denied.
@@ -78,7 +81,9 @@ export function replayer(real: Context, skip: Skip) {
       }
       try {
         past.see(event, agentOf(state.repo, event.agent)?.role === 'write');
-        await relay(event, send, state);
+        const { length } = made;
+        if (!idle.has(event)) await relay(event, send, state);
+        if (event.kind === 'ran' && made.length === length) idle.add(event);
         past.seen(event);
       } catch (error) {
         skip(path, undefined, `one ${event.kind} event at ${event.at}: ${messageOf(error)}`);

@@ -19,6 +19,9 @@ const PROMPTS = 3;
 const LINKED_WORKTREE = /^.*\/\.(claude\/)?worktrees\/[^/]+/;
 const isUnder = (top: string, path: string) => path === top || path.startsWith(`${top}/`);
 
+/** What a line has written is worked out once, however often it is replayed. */
+const written = new WeakMap<PastEvent, string[]>();
+
 export function pastMachine(first: PastEvent, table: Table) {
   const top = resolve(first.cwd);
   const [notes, tests] = [new RegExp(table.note_files), new RegExp(table.test_files)];
@@ -38,8 +41,10 @@ export function pastMachine(first: PastEvent, table: Table) {
     changes.filter(({ path }) => isUnder(worktree, path) && !LINKED_WORKTREE.test(path.slice(worktree.length)));
   const change = (path: string, pending = true) => void changes.push({ path, pending });
 
-  function ran(line: string, cwd: string): void {
-    const files = writesIn(line, table).files.filter((file) => !notes.test(file));
+  function ran(event: PastEvent & { kind: 'ran' }): void {
+    const { command: line, cwd } = event;
+    const files = written.get(event) ?? writesIn(line, table).files.filter((file) => !notes.test(file));
+    written.set(event, files);
     const byGit = /\bgit\b/.test(line) && files.includes('.');
     if (byGit) settle();
     for (const file of files) change(resolve(cwd, file), !byGit);
@@ -80,7 +85,7 @@ export function pastMachine(first: PastEvent, table: Table) {
       work?.edited.push(...event.files);
     }
     if (event.kind === 'ran') {
-      ran(event.command, cwd);
+      ran(event);
       work?.commands.push({ line: event.command, cwd });
     }
     if (event.kind === 'stop' && work) work.said = event.said;

@@ -38,6 +38,8 @@ export interface Repriced {
   moves: number;
   /** A climb took the main agent up. */
   climbed: boolean;
+  /** Plan mode took it back to the person's model, at the cost of a warm cache. */
+  replanned: boolean;
 }
 
 type Past<K extends PastEvent['kind']> = Extract<PastEvent, { kind: K }>;
@@ -65,6 +67,7 @@ export function repricer(real: Context, terms: Terms, skip: Skip) {
       lostCacheUsd: missed === undefined || spared === undefined ? undefined : exactly(missed - spared),
       moves: tally.moves,
       climbed: receipts.some((it) => it.kind === 'move' && it.cause === 'climb'),
+      replanned: receipts.some((it) => it.kind === 'move' && it.cause === 'plan' && it.cache.tokens > 0),
     };
   };
 }
@@ -107,15 +110,16 @@ function onTheLadder(table: Table, { name: client }: Client, terms: Terms) {
     // Whatever the request really read, it could not have read from another model's cache.
     const from = running ?? (terms.coldStart ? own : undefined);
     const isLost = losesCache(table, { ...upcoming, client, running: from, cache: { ...found, warm: true } }, runs);
-    const wasLost = last && isOther(last.own, own) && !isOther(last.runs, last.own) && !isOther(runs, own);
+    // Where the conversation really made this move, its tokens have paid for it already.
+    const wasMade = last && isOther(last.own, own) && !isOther(last.runs, last.own) && !isOther(runs, own);
     cache.used(event);
-    charge(own, runs, tokens, isLost && !wasLost ? cache.missed(tokens) : undefined);
+    charge(own, runs, tokens, isLost && !wasMade ? cache.missed(tokens) : undefined);
     tally.requests++;
-    tally.moves += Number(running !== undefined && isOther(running, runs) && !wasLost);
+    tally.moves += Number(running !== undefined && isOther(running, runs) && !wasMade);
     last = { own, runs, planning };
   }
 
-  function compaction({ at, summary }: Past<'compacted'>) {
+  function compaction({ at, summary = 0 }: Past<'compacted'>) {
     const { tokens, warm } = cache.at(at);
     cache.compacted();
     if (!last || !compactsOnOwnModel) return;

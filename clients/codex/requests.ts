@@ -39,8 +39,7 @@ export function requestReader(): RequestReader {
     marksTurns ||= body.type === 'task_started';
     if (line.type === 'response_item' && (body.role === 'assistant' || String(body.type).endsWith('_call')))
       begun ??= { index: steps.length, now };
-    if (line.type === 'compacted')
-      steps.push({ ...now, kind: 'compacted', call: `${scope}:${known.size}:compacted`, summary: 0 });
+    if (line.type === 'compacted') steps.push({ ...now, kind: 'compacted' });
 
     const { call, usage, model = ran.model } = usageIn(line.type, body) ?? {};
     if (!call || !model || known.has(call)) return;
