@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { messageOf } from '../../base/errors.ts';
 import { type Fields, fields, string } from '../../base/json.ts';
+import type { Table } from '../../table/schema.ts';
 import { askJson, askText, listOf } from '../ask.ts';
 import { type ClientDoctor, type Finding, failure, isRungsPlugin, outageFindings, warning } from '../doctor.ts';
 import { isBefore } from '../version.ts';
@@ -23,7 +24,7 @@ export const claudeDoctor: ClientDoctor = {
     const findings: Finding[] = [...layerFindings(layers, context), ...(await outageFindings(context, 'claude'))];
     let plugins: Fields[] = [];
     try {
-      findings.push(...versionFindings(askText(context, 'claude', ['--version']).split(' ')[0]));
+      findings.push(...versionFindings(askText(context, 'claude', ['--version']).split(' ')[0], context.table));
       plugins = listOf(askJson(context, 'claude', ['plugin', 'list', '--json'])).filter(({ enabled }) => enabled);
     } catch (error) {
       const problem = `Could not ask \`claude\` for its version and plugins (${messageOf(error)}), so they were not checked.`;
@@ -46,9 +47,17 @@ export const claudeDoctor: ClientDoctor = {
   },
 };
 
-function versionFindings(version?: string): Finding[] {
+/** The oldest version in which the module is known to move the main agent. */
+const MODULE_STEERS = '2.1.358';
+
+function versionFindings(version: string | undefined, { session }: Table): Finding[] {
+  const unmoved = `\`session\` is ladder, but Claude Code ${version} may not run Rungs' module, and then its main agent is only watched.`;
   const problem = `Claude Code ${version} takes no effort for a sub-agent, so Rungs sets only the model.`;
-  return isBefore(version, AGENT_TAKES_EFFORT) ? [failure('old-client', problem, 'Run `claude update`.')] : [];
+  const fix = 'Run `claude update`.';
+  return [
+    ...(isBefore(version, AGENT_TAKES_EFFORT) ? [failure('old-client', problem, fix)] : []),
+    ...(session === 'ladder' && isBefore(version, MODULE_STEERS) ? [warning('session-watch', unmoved, fix)] : []),
+  ];
 }
 
 /** A plugin from a marketplace on this disk runs where it stands, not from its copy. */

@@ -17,7 +17,9 @@ let line: string | undefined;
 /** Who ran the latest `/model` or `/effort`. */
 let chooser: string | undefined;
 
-const tell = async ($: Engine, facts: Fields) => askAnyhow($, { ...main.base, cwd: await $.session.cwd(), ...facts });
+async function tell($: Engine, facts: Fields): Promise<Answer | undefined> {
+  return askAnyhow($, { ...main.base, cwd: await $.session.cwd(), ...facts });
+}
 
 const ownModel = ({ model }: Step) => (restored?.model === model && restored.own) || model;
 

@@ -41,6 +41,12 @@ async function examineClient(examined: Examined) {
   const sound = installs.some(({ held }, at) => held && !faults[at]?.some(isFailure));
   const findings = [...survey.findings, ...faults.flat().map((it) => (sound ? eased(it) : it))];
 
+  if (context.table.session === 'ladder' && SETTINGS[name].selfLoading && !installs.some(({ module }) => module)) {
+    const problem = `\`session\` is ladder, but ${SETTINGS[name].title} lacks Rungs' module, so its main agent is only watched.`;
+    findings.push(
+      warning('session-watch', problem, `Run \`${context.rungs} install --client ${name}\`, without --no-module.`),
+    );
+  }
   if (installs.length > 1) {
     const ways = installs.map(({ kind }) =>
       kind === 'plugin'

@@ -21,6 +21,8 @@ export interface Install {
   file: string;
   /** Whether its hook held a sample spawn. */
   held: boolean;
+  /** It has the in-process module. */
+  module?: boolean;
   findings: Finding[];
 }
 
@@ -80,13 +82,14 @@ function inSettings(examined: Examined, site: Site): Install[] {
     return [{ kind: scope, file, held: false, findings }];
   }
   const node = recordedNode(host.home);
-  if (!node || existsSync(node)) return [tried(examined, { kind: scope, file, findings }, hook, fix)];
+  const install = { kind: scope, file, findings, module: module !== undefined };
+  if (!node || existsSync(node)) return [tried(examined, install, hook, fix)];
 
   const problem = `The Node that installed Rungs, ${node}, is gone. Each hook has to look for another, and a client may not find the one on your PATH.`;
   findings.push(warning('node-gone', problem, fix));
   // A client that was not started from this shell does not have its PATH.
   const context = { ...examined.context, env: { ...examined.context.env, PATH: '/usr/bin:/bin' } };
-  return [tried({ ...examined, context }, { kind: scope, file, findings }, hook, fix)];
+  return [tried({ ...examined, context }, install, hook, fix)];
 }
 
 function inPlugin(examined: Examined, root: string): Install {
@@ -102,7 +105,7 @@ function inPlugin(examined: Examined, root: string): Install {
   const named = hooks.map((hook) => ({ ...hook, moment: hook.line.split(' ').at(-1) }));
   const findings = [...missingEntries(client.entries, named, file, fix), ...staleRuntime(staleFiles(root), fix)];
   const hook = named.find(({ moment }) => moment === 'spawn');
-  return tried(examined, { kind: 'plugin', file, findings }, hook, fix, root);
+  return tried(examined, { kind: 'plugin', file, findings, module: true }, hook, fix, root);
 }
 
 function tried(

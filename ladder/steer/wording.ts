@@ -3,6 +3,7 @@ import { dollars } from '../../base/money.ts';
 import { type Choice, differs, familyOf, rungReached, showChoice } from '../../table/models.ts';
 import type { ClientName } from '../../table/names.ts';
 import type { Table } from '../../table/schema.ts';
+import { unapproved } from '../limits.ts';
 import { isClimb } from '../position.ts';
 import type { ReceiptOf } from '../receipt.ts';
 import type { Step } from '../state.ts';
@@ -44,7 +45,9 @@ export function runningLine(step: Step, { client, own }: Upcoming, course: Cours
   if (table.mode === 'warn')
     return `Running ${show(own)}${differs(table, client, own, course.runs) ? `. Enforce would run ${show(course.runs)}` : ''}: ${why}.`;
   const later = course.laterEffort ? ` The effort goes to ${course.laterEffort} at your next prompt.` : '';
-  return `Running ${show(course.runs)}: ${why}.${later}`;
+  const offered = unapproved(step)?.rung;
+  const offer = offered && course.cause === 'climb' ? ` Type /rungs approve to go up to ${offered}.` : '';
+  return `Running ${show(course.runs)}: ${why}.${later}${offer}`;
 }
 
 type Move = Pick<ReceiptOf<'move'>, 'client' | 'mode' | 'agent' | 'runs' | 'why' | 'cache'>;
