@@ -4,6 +4,7 @@ export type Fields = Record<string, unknown>;
 export interface Engine {
   plugin: { root: string };
   session: {
+    id(): Promise<string>;
     cwd(): Promise<string>;
     usage(): Promise<{ context: { tokens?: number; window: number }; promptCache?: { isWarm: boolean; ttl: string } }>;
   };

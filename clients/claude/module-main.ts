@@ -2,7 +2,7 @@
 import type { Choice } from '../../table/models.ts';
 import type { Answer } from '../client.ts';
 import type { CommandRun, Engine, Fields, Next, Step, Stream } from './module-api.ts';
-import { askAnyhow, isSteering } from './module-process.ts';
+import { ask, askAnyhow, isSteering } from './module-process.ts';
 import { type Held, request } from './module-request.ts';
 
 /** `base` has the fields that a hook's payload starts with, and `own` is what the client would run without Rungs. */
@@ -16,9 +16,13 @@ let restored: { model: string; own?: string } | undefined;
 let line: string | undefined;
 /** Who ran the latest `/model` or `/effort`. */
 let chooser: string | undefined;
+/** What the person has chosen, until Rungs has recorded it. */
+let unrecorded: string | undefined;
 
+/** A person may type a command before the client has announced the session's start. */
 async function tell($: Engine, facts: Fields): Promise<Answer | undefined> {
-  return askAnyhow($, { ...main.base, cwd: await $.session.cwd(), ...facts });
+  const [session_id, cwd] = await Promise.all([$.session.id(), $.session.cwd()]);
+  return askAnyhow($, { ...main.base, session_id, cwd, ...facts });
 }
 
 const ownModel = ({ model }: Step) => (restored?.model === model && restored.own) || model;
@@ -66,6 +70,7 @@ export async function* mainStep($: Engine, e: Step, next: Next): Stream {
 }
 
 async function course($: Engine, e: Step): Promise<Answer | undefined> {
+  if (unrecorded) await record($);
   const { context, promptCache } = await $.session.usage();
   const answer = await tell($, {
     hook_event_name: 'Request',
@@ -112,7 +117,16 @@ export async function switched($: Engine, { source }: Fields): Promise<void> {
 
 async function chose($: Engine, what: string): Promise<void> {
   if (what === 'model') [restored, resumed] = [undefined, resumed && { ...resumed, chosen: true }];
-  if (!isSteering() || !/^(composer|bridge|sdk)$/.test(chooser ?? 'composer')) return;
-  const answer = await tell($, { hook_event_name: 'SessionChange', chose: what });
-  if (answer?.line) pin($, answer.line);
+  if (!/^(composer|bridge|sdk)$/.test(chooser ?? 'composer')) return;
+  await ask($, 'greet');
+  if (!isSteering()) return;
+  unrecorded = unrecorded === 'model' ? unrecorded : what;
+  await record($);
+}
+
+async function record($: Engine): Promise<void> {
+  const answer = await tell($, { hook_event_name: 'SessionChange', chose: unrecorded });
+  if (!answer?.line) return;
+  unrecorded = undefined;
+  pin($, answer.line);
 }

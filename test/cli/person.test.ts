@@ -4,7 +4,7 @@ import { PROJECT } from '../support/project.ts';
 import { asPerson } from '../support/terminal.ts';
 import { makeWorld } from '../support/world.ts';
 
-test.each(['approve-top', 'trust', 'reset', 'mode warn'])(
+test.each(['approve-top', 'trust', 'reset', 'mode warn', 'use R1', 'mode enforce --session ladder'])(
   "`%s` needs a terminal and no client's markers",
   async (command) => {
     const world = makeWorld();
@@ -32,6 +32,17 @@ test('a grant takes a yes, and can be revoked', async () => {
   expect(await grants()).toMatchObject([{ rung: 'R5' }]);
   await asPerson(world, ['approve-top', '--revoke']);
   expect(await grants()).toEqual([]);
+});
+
+test('the session is set by a person, beside the mode', async () => {
+  const world = makeWorld();
+  const install = ['install', '--client', 'claude', '--session', 'ladder'];
+  expect((await world.rungs(install, { env: { CLAUDECODE: '1' } })).code).toBe(2);
+  expect((await asPerson(world, ['mode', 'enforce', '--session', ' Ladder'])).screen).toContain(
+    'enforce, with session: ladder',
+  );
+  await asPerson(world, ['mode', '--session', 'watch']);
+  expect(await world.status()).toMatchObject({ mode: 'enforce', session: 'watch' });
 });
 
 test('a reset is one more receipt, on a rung that writes', async () => {

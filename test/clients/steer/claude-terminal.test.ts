@@ -130,12 +130,21 @@ test('a compaction after a pass is the moment to come down', async () => {
 
 test("a continued conversation still plans on the person's model, not on the rung's that the client restores", async () => {
   const world = await onLadder();
-  await claude.run(world, { main: [] }, { effort: 'medium' });
-  const main = [sh('true'), tool('EnterPlanMode', {}), say('One.')];
+  const before = await atPrompt(world, ANSWERS, { args: ['--model', 'opus'] });
+  await before.type('[[main]]', /One\./);
+  await before.type('/exit', /\[exit 0\]/);
+  const main = [sh('true'), tool('EnterPlanMode', {}), say('Planned.')];
   const it = await atPrompt(world, { main }, { args: ['--continue'] });
-  await it.type('plan it', /One\./);
+  await it.type('plan it', /Planned\./);
   await it.shows(/plan mode runs on your own model/);
   expect(ran(it)).toEqual([R0, R0, R1]);
+});
+
+test('/model holds when it is the very first thing typed', async () => {
+  const it = await atPrompt(await onLadder(), ANSWERS);
+  await it.type('/model opus', /Set model/);
+  await it.type('[[main]]', /One\./);
+  expect(ran(it)).toEqual([OWN]);
 });
 
 test('as shipped nothing is pinned, and /rungs still answers', async () => {
