@@ -98,7 +98,9 @@ function waiting(step: Step, request: Upcoming, wanted: Course, session?: Sessio
   const [from, to] = [running, wanted.runs].map((it) => heightOf(table, client, it));
   if (from === undefined ? wanted.cause === 'climb' : to !== undefined && from < to) return undefined;
   // Without Rungs it would have left the dearer model now.
-  if (wanted.cause === 'own' && last && differs(table, client, last.own, own)) return undefined;
+  const hasChanged = last && differs(table, client, last.own, own);
+  if (hasChanged && (wanted.cause === 'own' || (wanted.cause === 'start' && isLeftBehind(table, request, running))))
+    return undefined;
   if (isBarred(step, request, running)) return undefined;
 
   if (hasOpen(job.position)) return { runs: running, cause: 'open' };
@@ -106,7 +108,14 @@ function waiting(step: Step, request: Upcoming, wanted: Course, session?: Sessio
   if (!cache.warm || (isShort && (prompted || last?.cause === 'plan'))) return undefined;
   if (!table.models[client].effort_keeps_cache) return { runs: running, cause: 'cache' };
   if (!differs(table, client, { model: running.model }, wanted.runs)) return undefined;
-  return { runs: eased(table, client, running), cause: 'cache' };
+  return { runs: eased(table, request, running), cause: 'cache' };
+}
+
+/** The person's own choice is now below what is running, and could not have used its cache either. */
+function isLeftBehind(table: Table, { client, own }: Upcoming, running: Choice): boolean {
+  const [from = 0, mine = 0] = [running, own].map((it) => heightOf(table, client, it));
+  const cached = table.models[client].effort_keeps_cache ? { model: running.model } : running;
+  return mine < from && differs(table, client, cached, own);
 }
 
 /** No cache is worth staying on a model that cannot be had, or whose grant has ended. */
@@ -119,10 +128,13 @@ function isBarred(step: Step, request: Upcoming, { model = '' }: Choice): boolea
   return lacksGrant || whyMissing(step, request, model) !== undefined;
 }
 
-/** The same model, at no more than the effort of its lowest rung. */
-function eased(table: Table, client: ClientName, running: Choice): Choice {
+/** The same model, at no more than the effort of its lowest rung, or than the person's own on it. */
+function eased(table: Table, { client, own }: Upcoming, running: Choice): Choice {
   const spot = locate(table, client, 'write', { model: running.model }, 0);
   const lowest = { ...running, effort: spot && modelOn(table, client, 'write', spot.rung).effort };
-  const [now = 0, then = 0] = [running, lowest].map((it) => heightOf(table, client, it));
-  return then < now ? lowest : running;
+  const mine = differs(table, client, { model: running.model }, own)
+    ? running
+    : { ...running, effort: own.effort ?? running.effort };
+  const height = (it: Choice) => heightOf(table, client, it) ?? 0;
+  return [lowest, mine].reduce((best, it) => (height(it) < height(best) ? it : best), running);
 }
