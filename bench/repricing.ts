@@ -1,10 +1,10 @@
 // `npm run bench -- history FOLDER`: real main agents' tokens at the ladder's prices, under the shipped table.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { Refusal } from '../base/errors.ts';
 import { dollars } from '../base/money.ts';
-import { plural } from '../base/text.ts';
+import { plural, some } from '../base/text.ts';
 import { columns } from '../cli/output.ts';
 import { type Context, openContext } from '../ledger/context.ts';
 import { conversationsIn } from '../report/history.ts';
@@ -19,7 +19,7 @@ const CLIENTS = [
   { client: 'claude', title: 'Claude Code', baseline: 'always-opus', target: 0.6 },
   { client: 'codex', title: 'Codex', baseline: 'always-astra', target: 0.3 },
 ] as const;
-const THRESHOLDS = [0, 15_000, 30_000, 45_000, 60_000, 120_000];
+const THRESHOLDS = [0, 20_000, 30_000, 45_000, 60_000, 120_000];
 
 interface Policy {
   name: string;
@@ -93,7 +93,9 @@ async function reportOn(folder: string, context: Context): Promise<string> {
     "A repricing, not a saving: the main agent's same tokens at other prices, lost caches included. No model was run.",
     ...sections.map((text, at) => text ?? `${CLIENTS[at]?.title}: no conversations.`),
     ...(unread.size > 0
-      ? [`${plural(unread.size, 'file')} could not be read in full. \`rungs log --history\` names them.`]
+      ? [
+          `${plural(unread.size, 'file')} could not be read in full: ${some([...unread].map((path) => basename(path)))}.`,
+        ]
       : []),
   ].join('\n\n');
 }

@@ -65,10 +65,18 @@ describe('Claude Code', () => {
     ['nothing but its end', (it) => it.prompt()],
   ])('plan mode, known by %s, runs on opus, and a short conversation comes down after it', async (_, enter) => {
     const planned = await inClaude((it) =>
-      enter(it.prompt().request(0, 20_000)).request(20_000).tool('ExitPlanMode').request(20_000),
+      enter(it.prompt().request(0, 10_000)).request(10_000).tool('ExitPlanMode').request(10_000),
     );
-    // 20,000 × (4 + 8 + 4)
-    expect(planned).toMatchObject({ ladderUsd: 0.32, moves: 2, climbed: false, replanned: true });
+    // 10,000 × (4 + 8 + 4)
+    expect(planned).toMatchObject({ ladderUsd: 0.16, moves: 2, climbed: false, replanned: true });
+  });
+
+  test('someone who plans on opus and works on sonnet is not kept on opus for its cache', async () => {
+    const result = await inClaude((it) => {
+      it.prompt({ permissionMode: 'plan' }).request(0, 100_000).tool('ExitPlanMode');
+      it.on('claude-sonnet-5-6').request(0, 100_000).request(100_000);
+    });
+    expect(result).toMatchObject({ baselineUsd: 1.21, ladderUsd: 1.21, lostCacheUsd: 0 });
   });
 
   test('a change of model that the person made holds', async () => {
@@ -98,8 +106,11 @@ describe('Codex', () => {
   });
 
   test('if the first turn cannot start low, the second pays for the move', async () => {
-    const result = await inCodex(calm, { ...ASTRA, firstTurnOnOwn: true });
-    expect(result).toMatchObject({ ladderUsd: 0.221, lostCacheUsd: 0.019, moves: 1 });
+    const result = await inCodex((it) => it.prompt().request(10_000).prompt().request(0, 10_000), {
+      ...ASTRA,
+      firstTurnOnOwn: true,
+    });
+    expect(result).toMatchObject({ ladderUsd: 0.09, lostCacheUsd: 0.0095, moves: 1 });
   });
 
   // Each request reads 100,000: 0.005 on terra, 0.01 on sol, and 0.2 on sol without its cache.
