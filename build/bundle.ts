@@ -20,6 +20,7 @@ const APART = {
   receipt: 'ladder/receipt.ts',
   verdict: 'checks/verdict.ts',
   workflow: 'clients/claude/workflow.ts',
+  'live-thread': 'clients/codex/live-thread.ts',
   'listed-price': 'ledger/listed-price.ts',
 };
 

@@ -27,6 +27,25 @@ export interface Common {
   effortless?: boolean;
   /** What the acting agent's last request ran on, where Rungs can set the model of its next. */
   running?: Choice;
+  /** Lends the main agent's thread to `use`. Undefined if it cannot be reached. */
+  live?<T>(use: (thread: LiveThread) => Promise<T>): Promise<T | undefined>;
+}
+
+/** A thread whose model can be set from outside. */
+export interface LiveThread extends Pick<Upcoming, 'cache'> {
+  /** What its next turn would run on, and what its last request did. */
+  set: Choice;
+  answered: Choice;
+  isBusy: boolean;
+  planning: boolean;
+  isFirstTurn: boolean;
+  forkOf?: string;
+  /** What the person has changed since then. A change to `ours` was Rungs' own. */
+  chosen(since: string, ours?: Choice): 'model' | 'effort' | undefined;
+  lacks(model: string, table: Table): string | undefined;
+  /** Of the turns to come, and of the running one. False if the client refuses. */
+  move(runs: Choice): Promise<boolean>;
+  moveTurn(runs: Choice): Promise<boolean>;
 }
 
 export interface CommandEnd {
@@ -106,6 +125,8 @@ export type Event = Common &
     /** The parent hears of work that it left running: commands that have ended, agents that were stopped or have ended. */
     | { kind: 'heard'; commands: { call: string; end: CommandEnd }[]; stopped: string[]; ended?: string[] }
     | { kind: 'session-start' }
+    /** Rungs' own: stay with the session between its turns. */
+    | { kind: 'idle' }
     /** A turn or the session is over. If `idle`, none of its agents is still at work. */
     | { kind: 'rest'; idle: boolean }
   );

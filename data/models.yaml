@@ -18,7 +18,7 @@ models:
     families: { luna: \bluna\b, terra: \bterra\b, sol: \bsol\b, astra: \bastra\b }
     cheaper: [luna]
     default_effort: low
-    windows: { '.': 272000 }
+    windows: { '.': 272000, '^gpt-6\.[12]-(sol|terra)$': 500000 }
     # The vendor's own ids. Under a parent with another name, such as an Azure deployment's, they are not used.
     ids: ^gpt-[\d.]+(-(luna|terra|sol|astra|codex|mini|nano|max|pro|spark))*$
     # The first version of the client that lets a spawn name the model.

@@ -8,6 +8,7 @@ import { isLostArchive } from '../ledger/archive.ts';
 import { type Context, openContext } from '../ledger/context.ts';
 import { failed, type Handlers, type Hook, joined } from './hook.ts';
 import { type Machine, thisMachine } from './machine.ts';
+import { onIdle } from './minder.ts';
 import { onOrder, onSessionChange } from './orders.ts';
 import { onUnanswered } from './outages.ts';
 import { onResume } from './resume.ts';
@@ -34,6 +35,7 @@ const handlers: Handlers<Reply> = {
   heard: onHeard,
   'session-start': onSessionStart,
   rest: onRest,
+  idle: onIdle,
 };
 
 /** The one way in, for a hook, for `rungs explain` and for an old transcript. */
@@ -67,7 +69,8 @@ export async function handle(
       event && isLostArchive(error) ? run(event) : Promise.reject(error),
     );
     if (watch?.length) (await import('../table/upkeep.ts')).watch(context.home, watch);
-    return { ...reply, message: joined(reply.message, !event.agent && (await machine.takeProblem?.())) };
+    const isHeard = !event.agent && event.kind !== 'idle';
+    return { ...reply, message: joined(reply.message, isHeard && (await machine.takeProblem?.())) };
   } catch (error) {
     if (isResident && !isRefusal(error)) throw error;
     const kind =

@@ -6,12 +6,13 @@ import type { Change } from '../ledger/ledger.ts';
 import { type Hook, joined } from './hook.ts';
 import { adviser, outageNews } from './outages.ts';
 import { isCarried } from './steer.ts';
+import type { Steered } from './thread.ts';
 
 /**
  * The word to a session about each move of its jobs, said once. A move often happens in a hook that the main agent
  * does not hear, such as a sub-agent's stop, and then waits for the next one that it does.
  */
-export function news(hook: Hook, change: Change, event: Common, own?: string): Reply {
+export function news(hook: Hook, change: Change, event: Common, own?: string, steered: Steered = {}): Reply {
   const { agent, session } = event;
   if (agent || hook.env.RUNGS_LAUNCH) return {};
   const { repo, tasks } = change.state;
@@ -22,8 +23,11 @@ export function news(hook: Hook, change: Change, event: Common, own?: string): R
       const whose = { task, session, worktree };
       const said =
         seated === session &&
-        newsOf(stepOf(hook, change, whose), hook.client.name, adviser(hook, change, event), () =>
-          isCarried(hook, change, event),
+        newsOf(
+          stepOf(hook, change, whose),
+          hook.client.name,
+          adviser(hook, change, event),
+          () => steered.carried || isCarried(hook, change, event),
         );
       if (said) change.add({ kind: 'told', ...whose });
       return said || [];
@@ -32,6 +36,11 @@ export function news(hook: Hook, change: Change, event: Common, own?: string): R
   const outages = outageNews(hook, change);
   return {
     context: hook.table.mode === 'enforce' ? joined(outages.context, ...told.map(({ toAgent }) => toAgent)) : undefined,
-    message: joined(outages.message, ...told.map(({ toPerson }) => toPerson)),
+    message: joined(
+      outages.message,
+      ...told.map(({ toPerson }) => toPerson),
+      told.length > 0 && steered.outlook,
+      steered.message,
+    ),
   };
 }

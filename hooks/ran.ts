@@ -12,6 +12,7 @@ import { signsOf } from '../ladder/mentions.ts';
 import type { Finding } from '../ladder/receipt.ts';
 import { type Agent, agentOf, type Run } from '../ladder/state.ts';
 import { whichTask } from '../ledger/context.ts';
+import type { Change } from '../ledger/ledger.ts';
 import type { Note } from '../ledger/notes.ts';
 import { rungReached } from '../table/models.ts';
 import type { Hook } from './hook.ts';
@@ -19,6 +20,7 @@ import { idleWriters } from './idle.ts';
 import { news } from './news.ts';
 import { MAX_LINE, plainChecks } from './plain-checks.ts';
 import { sweep } from './sweep.ts';
+import { isOnLadder, type Steered, tryToSteer } from './thread.ts';
 
 export async function onRan(hook: Hook, event: EventOf<'ran'>): Promise<Reply> {
   const { table, ledger, machine, client } = hook;
@@ -67,14 +69,26 @@ export async function onRan(hook: Hook, event: EventOf<'ran'>): Promise<Reply> {
       };
     }),
   );
-  // A guarded run has written its receipts by now, and the main agent may have news.
-  return ledger.update((change) => {
+  const whose = (change: Change, place = {}) => whichTask(hook, change, { ...place, session, agent, isCheck: true });
+  const watch = checks.flatMap(({ unlisted, command }) => (unlisted ? patternOf(command) : []));
+  function add(change: Change) {
     sweep(table, change);
-    const whose = (place = {}) => whichTask(hook, change, { ...place, session, agent, isCheck: true });
-    for (const { place, final } of finals) change.add({ ...whose(place), ...final });
-    const watch = checks.flatMap(({ unlisted, command }) => (unlisted ? patternOf(command) : []));
-    return { ...news(hook, change, event, whose().task), ...(watch.length > 0 && { watch }) };
+    for (const { place, final } of finals) change.add({ ...whose(change, place), ...final });
+  }
+  // A guarded run has written its receipts by now, and the main agent may have news.
+  const tell = (change: Change, steered?: Steered) => ({
+    ...news(hook, change, event, whose(change).task, steered),
+    ...(watch.length > 0 && { watch }),
   });
+  if (!event.live || !isOnLadder(hook))
+    return ledger.update((change) => {
+      add(change);
+      return tell(change);
+    });
+  // The news depends on whether the client lets the running turn follow the job.
+  await ledger.update(add);
+  const steered = await tryToSteer(hook, event, 'mid');
+  return ledger.update((change) => tell(change, steered));
 }
 
 /** The program, with its first operand if that is a plain word or a file: `just unit`, `python3 tools/check.py`. */

@@ -1,7 +1,7 @@
 // Codex alone knows which hooks it loads and trusts, so it is asked.
 import { readdirSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { messageOf } from '../../base/errors.ts';
+import { messageOf, orElse } from '../../base/errors.ts';
 import { ifPresent } from '../../base/files.ts';
 import { type Fields, fields, string } from '../../base/json.ts';
 import { plural } from '../../base/text.ts';
@@ -67,6 +67,7 @@ export const codexDoctor: ClientDoctor = {
       findings: [
         ...(off ? [disabled] : []),
         ...modelFindings(context, config),
+        ...sessionFindings(context),
         ...(await outageFindings(context, 'codex')),
         ...(await pinningRoles(context)),
       ],
@@ -119,6 +120,20 @@ function modelFindings(context: Context, config: Fields): Finding[] {
       'Upgrade Codex, or name models in your tiers.yaml that your provider has and `codex debug models` lists.';
     return cause ? unusable(table, 'codex', model, `Rungs cannot put a spawn on ${model}: ${cause}.`, fix) : [];
   });
+}
+
+/** With no shared server, the main agent cannot be moved. */
+function sessionFindings(context: Context): Finding[] {
+  if (context.table.session !== 'ladder') return [];
+  const features = orElse(() => askText(context, 'codex', ['features', 'list']), undefined);
+  const [, isOn] = /^daemon_auto_start\s.*\b(true|false)\s*$/m.exec(features ?? '') ?? [];
+  if (features === undefined || isOn === 'true') return [];
+  const [cause, fix] = isOn
+    ? ["Codex's shared server is switched off", 'Run `codex features enable daemon_auto_start`.']
+    : ['This Codex is too old to start a shared server', 'Upgrade Codex.'];
+  return [
+    warning('session-watch', `${cause}, so its main agent stays on your own model, as with \`session: watch\`.`, fix),
+  ];
 }
 
 async function pinningRoles({ env, place }: Context): Promise<Finding[]> {

@@ -20,7 +20,12 @@ export function read(value: unknown, env: Env): Event | undefined {
     (input.task_name ? (input.fork_turns ?? 'all') === 'all' : input.fork_context === true);
   const lacks: Event['lacks'] = (model, table) =>
     whyLacking({ ...setupOf(transcript, env), parent: string(payload.model), forks }, model, table);
-  const common = { ...base, transcript, lacks };
+  // The server refuses to change a sub-agent's settings.
+  const live: Event['live'] =
+    transcript && !base.agent
+      ? async (use) => (await import('./live-thread.ts')).withThread({ id: base.session, transcript, env }, use)
+      : undefined;
+  const common = { ...base, transcript, lacks, live };
   const { agent } = common;
   const acting = () => ({ model: string(payload.model), effort: transcript && effortIn(transcript) });
   const command = string(input.command) ?? '';
@@ -83,6 +88,8 @@ export function read(value: unknown, env: Env): Event | undefined {
     }
     case 'SessionStart':
       return { ...common, kind: 'session-start' };
+    case 'Idle':
+      return { ...common, kind: 'idle' };
     case 'Stop':
     case 'SessionEnd':
       return { ...common, kind: 'rest', idle: payload.hook_event_name === 'SessionEnd' };

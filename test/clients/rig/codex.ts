@@ -19,11 +19,15 @@ const client = (version, model) => ({
 
   /**
    * Starts the mock, and returns the environment that points the client at it.
-   * `refuses` gives the status with which a request fails, whatever the script says.
+   * `refuses` gives the status with which a request fails, whatever the script says, and `tokens` its size.
    */
-  async mock(world, script, { config = '', provider = 'mock', refuses = (_) => 0 } = {}) {
+  async mock(
+    world,
+    script,
+    { config = '', provider = 'mock', refuses = (_) => 0, tokens = () => USAGE.input_tokens } = {},
+  ) {
     const requests = [];
-    const url = await serve(world, respond(script, requests, version, refuses));
+    const url = await serve(world, respond(script, requests, version, refuses, tokens));
     const PATH = `${PINNED}:${world.env.PATH}`;
     world.write({
       // The agent's commands run in a login shell, which resets PATH.
@@ -83,7 +87,7 @@ export const codexV1 = client(1, 'gpt-5.5');
 const call = (namespace, name, input) => ({ type: 'function_call', namespace, name, arguments: JSON.stringify(input) });
 const message = (text) => ({ type: 'message', role: 'assistant', content: [{ type: 'output_text', text }] });
 
-function respond(script, requests, version, refuses) {
+function respond(script, requests, version, refuses, tokens) {
   const actors = new Map();
   return async ({ url, headers, body }, res) => {
     if (!url.endsWith('/responses')) return res.writeHead(404).end();
@@ -123,8 +127,8 @@ function respond(script, requests, version, refuses) {
       ...item,
     }));
     for (const { awaits: _, ...item } of actor.calls) send('response.output_item.done', { item });
-    request.usage = USAGE;
-    send('response.completed', { response: { id, usage: USAGE } });
+    request.usage = { ...USAGE, input_tokens: tokens(), total_tokens: tokens() + USAGE.output_tokens };
+    send('response.completed', { response: { id, usage: request.usage } });
     res.end();
   };
 }
