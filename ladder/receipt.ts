@@ -243,7 +243,7 @@ export const receiptSchema = z.discriminatedUnion('kind', [
     from: choice,
     runs: modelAndEffort,
     rung: maybeText,
-    cause: z.enum(['start', 'own', 'climb', 'open', 'cache', 'plan', 'chosen', 'held', 'unavailable']),
+    cause: z.enum(['start', 'own', 'climb', 'open', 'cache', 'plan', 'plan-later', 'chosen', 'held', 'unavailable']),
     why: text,
     /** The warm cache that it lost, and what writing it again costs. */
     cache: z.object({ tokens: amount, usd: maybeNumber }),

@@ -7,12 +7,11 @@ export function listedCost(
   { input, output, cache_read, cache_write, cache_write_1h }: Tokens,
 ): number | undefined {
   const id = model.replace(/\[.*/, '');
-  const written = cache_write + cache_write_1h;
   const usage = {
-    input_tokens: input + cache_read + written,
+    input_tokens: input + cache_read + cache_write + cache_write_1h,
     output_tokens: output,
     cache_read_tokens: cache_read,
-    cache_write_tokens: written,
+    cache_write_tokens: cache_write,
   };
   const found = calcPrice(usage, id);
   // The library matches by prefix, which would give a new version the price of an old one.
@@ -22,5 +21,8 @@ export function listedCost(
       .match(/\d+/g)
       ?.filter((part) => part !== '0')
       .join();
-  return found && version(found.model.id) === version(id) ? found.total_price : undefined;
+  if (!found || version(found.model.id) !== version(id)) return undefined;
+  // The list has no price for a write that lasts an hour. It costs twice as much as plain input.
+  const again = cache_write_1h > 0 ? calcPrice({ input_tokens: 1000 }, id)?.total_price : 0;
+  return found.total_price + ((again ?? 0) * cache_write_1h) / 1000;
 }

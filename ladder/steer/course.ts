@@ -94,8 +94,14 @@ function waiting(step: Step, request: Upcoming, wanted: Course, session?: Sessio
   const { client, own, running, cache, prompted } = request;
   const last = session?.course;
   if (!running || !differs(table, client, running, wanted.runs)) return undefined;
-  if (wanted.cause !== 'start' && wanted.cause !== 'own' && wanted.cause !== 'climb') return undefined;
   const [from, to] = [running, wanted.runs].map((it) => heightOf(table, client, it));
+  const isShort = cache.tokens <= table.short_conversation_tokens;
+  // An agent may enter plan mode by itself, late in a long turn, where that costs more than the whole plan.
+  if (wanted.cause === 'plan' && !prompted && cache.warm && !isShort && (from ?? Infinity) < (to ?? 0))
+    return last?.cause === 'plan' || isBarred(step, request, running)
+      ? undefined
+      : { runs: running, cause: 'plan-later' };
+  if (wanted.cause !== 'start' && wanted.cause !== 'own' && wanted.cause !== 'climb') return undefined;
   if (from === undefined ? wanted.cause === 'climb' : to !== undefined && from < to) return undefined;
   // Without Rungs it would have left the dearer model now.
   const hasChanged = last && differs(table, client, last.own, own);
@@ -104,7 +110,6 @@ function waiting(step: Step, request: Upcoming, wanted: Course, session?: Sessio
   if (isBarred(step, request, running)) return undefined;
 
   if (hasOpen(job.position)) return { runs: running, cause: 'open' };
-  const isShort = cache.tokens <= table.short_conversation_tokens;
   if (!cache.warm || (isShort && (prompted || last?.cause === 'plan'))) return undefined;
   if (!table.models[client].effort_keeps_cache) return { runs: running, cause: 'cache' };
   if (!differs(table, client, { model: running.model }, wanted.runs)) return undefined;

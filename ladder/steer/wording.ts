@@ -13,6 +13,7 @@ const REASONS: Record<Exclude<Cause, 'climb' | 'start' | 'unavailable' | 'held'>
   own: 'your own model stays until the job climbs',
   chosen: 'you chose it for this session',
   plan: 'plan mode runs on your own model',
+  'plan-later': 'plan mode began in mid-turn, and takes your own model at your next prompt',
   open: 'it stays up while a finding is open',
   cache: 'it comes down once its cache is cold',
 };

@@ -161,4 +161,5 @@ test("another version or size never takes a known model's price", () => {
       listedCost(model, tokens({ output: 1000 })),
     ),
   ).toEqual([0.015, undefined, undefined]);
+  expect(listedCost('claude-sonnet-4-5', tokens({ cache_write_1h: 1000 }))).toBeCloseTo(0.006, 8);
 });

@@ -55,6 +55,13 @@ test.for([
 });
 
 describe('going up', () => {
+  test('for a plan that begins late in a long turn waits for the next prompt', () => {
+    const [it, late] = [story(), { planning: true, prompted: false }];
+    expect(next(it, 'opus/medium', 'sonnet/medium', late)).toBe('sonnet/medium plan-later');
+    expect(next(it, 'opus/medium', 'sonnet/medium', { ...late, cache: SHORT })).toBe('opus/medium plan');
+    expect(next(story(), 'opus/medium', 'sonnet/medium', { planning: true })).toBe('opus/medium plan');
+  });
+
   test('costs whatever it costs, and the receipt says how much', () => {
     const it = on('R1');
     expect(next(it, 'opus/high', 'sonnet/medium', { cache: { ...LONG, hour: true } })).toBe('opus/medium climb');
