@@ -31,12 +31,18 @@ idle_hours: 12 # a job ends, and a branch's task starts afresh, after this long 
 grant_hours: 12 # how long a person's approval lasts
 lost_minutes: 60 # an agent that neither ends nor writes to its transcript for this long is taken as lost
 
-# Past one of the first four, a person must approve. `null` lifts a limit.
+# Past any but the last two, a person must approve. `null` lifts a limit.
 limits:
   max_rung_climbs: 3
   max_review_launches: 8 # since the last ACCEPT; on a branch, since a finding came back
   max_total_review_usd: 60
+  # These five stop a running agent, with its work left in place. You hear at 80%.
+  max_agent_usd: null # one sub-agent
+  max_session_usd: null # a main agent and its sub-agents
   max_task_usd: null
+  max_day_usd: null # in all repositories, since midnight
+  max_week_usd: null # the same, since Monday
+  max_quota_percent: 90 # of a plan's five-hour or weekly window; past it a climb waits for a grant
   max_live_agents: 12 # in one repository, not counting those cheaper than the lowest rung
   max_depth: 2 # a sub-agent's sub-agent is at 2
 

@@ -3,7 +3,7 @@
 import { Refusal } from '../base/errors.ts';
 import { plural } from '../base/text.ts';
 import { grantFacts, standingLine } from '../ladder/gate/messages.ts';
-import { needsOf, pendingNeeds } from '../ladder/limits.ts';
+import { needsOf, pendingNeeds, unapproved } from '../ladder/limits.ts';
 import { jobsOf } from '../ladder/seats.ts';
 import { stepOf, whichTask } from '../ledger/context.ts';
 import { rungIndex, rungName } from '../table/models.ts';
@@ -30,7 +30,7 @@ export async function approveTop(
   const step = steps.sort((a, b) => a.job.position.rung - b.job.position.rung).at(-1) ?? latest;
   // With nothing waiting, a person may still approve the top in advance.
   const ahead = table.rungs.map(({ name, needs_grant }) => needs_grant && needsOf(step, 'write', name)).find(Boolean);
-  const needs = pendingNeeds(step) ?? ahead;
+  const needs = pendingNeeds(step) ?? steps.map(unapproved).find(Boolean) ?? ahead;
   if (!needs) return print(`Task ${task} needs no approval. ${standingLine(step)}`);
   if (!view.state.tasks.get(task)) print(`Task ${task} has no receipts in ${context.place.worktree} yet.`);
   print(grantFacts(step, needs));

@@ -7,7 +7,7 @@ import { note } from './output.ts';
 import * as parse from './values.ts';
 
 const RECEIPT_KINDS =
-  'spawn link start stop cost claim run check class waive grant revoke reset use lift move session outage told'.split(
+  'spawn link start stop cost claim run check class waive grant revoke reset use lift move session halt quota outage told'.split(
     ' ',
   );
 const CLASSES = ['fail', 'pass', 'progress', 'stall', 'not_counted'];

@@ -1,6 +1,6 @@
 import { dollars } from '../base/money.ts';
 import { plural } from '../base/text.ts';
-import { ago } from '../base/time.ts';
+import { ago, localTime } from '../base/time.ts';
 import { blindLines, blindness } from '../install/doctor/blind.ts';
 import { showFinding, showFindings } from '../ladder/findings.ts';
 import { approveCommand, spendLine } from '../ladder/gate/messages.ts';
@@ -10,12 +10,23 @@ import type { Step } from '../ladder/state.ts';
 import { stepOf, whichTask } from '../ledger/context.ts';
 import { type Status, shortLine, statusOf } from '../report/status.ts';
 import { modelFor, showChoice } from '../table/models.ts';
-import { CLIENTS } from '../table/names.ts';
+import { CLIENTS, type Limit } from '../table/names.ts';
 import { look } from './here.ts';
 import { print, printJson } from './output.ts';
 import { paint, printRows } from './terminal.ts';
 
 const MAX_FINDINGS_SHOWN = 8;
+
+const COUNTED: Record<Limit, string> = {
+  max_rung_climbs: 'climbs',
+  max_review_launches: 'review launches',
+  max_total_review_usd: 'on reviews',
+  max_task_usd: 'in all',
+  max_agent_usd: 'for one sub-agent',
+  max_session_usd: 'for one session',
+  max_day_usd: 'today',
+  max_week_usd: 'this week',
+};
 
 export async function status(
   flag: string | undefined,
@@ -79,14 +90,7 @@ function glance(step: Step, now: Status, rungs: string): string[][] {
   ].filter((it) => typeof it === 'string');
   const limits = Object.entries(now.limits).map(([name, { used, max }]) => {
     const text = name.endsWith('usd') ? `${dollars(used)} of ${dollars(max)}` : `${used} of ${max}`;
-    return paint(
-      now.waiting_for.includes(name) ? 'person' : '',
-      `${text} ${name
-        .replace(/^max_(rung_|total_)?/, '')
-        .replace('review_usd', 'on reviews')
-        .replace('task_usd', 'in all')
-        .replace('_', ' ')}`,
-    );
+    return paint(now.waiting_for.includes(name) ? 'person' : '', `${text} ${COUNTED[name as Limit]}`);
   });
   const live = state.repo.slots
     .filter((slot) => slot.task === task.key)
@@ -106,7 +110,10 @@ function glance(step: Step, now: Status, rungs: string): string[][] {
       ? [
           [
             'held',
-            paint('person', `on ${now.held.model ?? now.held.rung}, until ${now.held.until} or: ${rungs} use auto`),
+            paint(
+              'person',
+              `on ${now.held.model ?? now.held.rung}, until ${localTime(now.held.until)} or: ${rungs} use auto`,
+            ),
           ],
         ]
       : []),
@@ -125,10 +132,17 @@ function glance(step: Step, now: Status, rungs: string): string[][] {
     ]),
     ['spend', spendLine(step)],
     ['limits', limits.join(', ') || 'none'],
+    ...now.quota.map(({ client, percent, window, resets, at }, index) => [
+      index === 0 ? 'quota' : '',
+      paint(
+        percent > (table.limits.max_quota_percent ?? Infinity) ? 'person' : '',
+        `${client}: ${percent}% of the ${window} window, ${ago(at, step.now)}${resets ? `; it starts afresh at ${localTime(resets)}` : ''}`,
+      ),
+    ]),
     ['live', paint('', live.join(', ') || 'no agents')],
     ...now.grants.map(({ rung, limits, until }) => [
       'granted',
-      paint('', `${[rung, ...limits].filter(Boolean).join(', ')}, until ${until}`),
+      paint('', `${[rung, ...limits].filter(Boolean).join(', ')}, until ${localTime(until)}`),
     ]),
     ...(now.mismatches > 0
       ? [['note', paint('bad', `${plural(now.mismatches, 'agent')} ran on another model than was decided`)]]

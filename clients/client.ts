@@ -5,6 +5,7 @@ import type { Command } from '../checks/shell/commands.ts';
 import type { Voice } from '../ladder/gate/messages.ts';
 import type { Spawn } from '../ladder/gate/spawn.ts';
 import type { Tags } from '../ladder/gate/tags.ts';
+import type { QuotaWindow } from '../ladder/receipt.ts';
 import type { Usage } from '../ladder/spend.ts';
 import type { Outage } from '../ladder/state.ts';
 import type { Upcoming } from '../ladder/steer/course.ts';
@@ -19,6 +20,12 @@ export interface Common {
   agent?: string;
   /** The transcript of whoever is acting. */
   transcript?: string;
+  /** The folder in which the session began, if `cwd` may be another. */
+  origin?: string;
+  /** The acting agent's latest responses, which its transcript may not have yet. */
+  recent?: Usage[];
+  /** The plan's windows, where only the transcript tells of them. */
+  quota?(): QuotaWindow[] | undefined;
   /** The client's process. */
   pid?: number;
   /** Why the client, in this version and with these settings, cannot run a spawn on a model. */
@@ -124,11 +131,13 @@ export type Event = Common &
     | { kind: 'ran'; call: string; command: string; end?: CommandEnd; acting: Choice }
     /** The parent hears of work that it left running: commands that have ended, agents that were stopped or have ended. */
     | { kind: 'heard'; commands: { call: string; end: CommandEnd }[]; stopped: string[]; ended?: string[] }
-    | { kind: 'session-start' }
+    | { kind: 'quota'; windows: QuotaWindow[] }
+    /** `fresh` if the conversation has no past. */
+    | { kind: 'session-start'; fresh?: boolean }
     /** Rungs' own: stay with the session between its turns. */
     | { kind: 'idle' }
     /** A turn or the session is over. If `idle`, none of its agents is still at work. */
-    | { kind: 'rest'; idle: boolean }
+    | { kind: 'rest'; idle: boolean; ended?: boolean }
   );
 
 export type EventOf<K extends Event['kind']> = Extract<Event, { kind: K }>;
@@ -142,6 +151,10 @@ export interface Reply {
   /** For the main agent's request: the person's own model, and the line that says what is running. */
   own?: Choice;
   line?: string;
+  /** The agent is stopped at a limit, with these words. */
+  halt?: string;
+  /** The time of its last request that has been billed. */
+  billedTo?: string;
   /** The answer to an order. */
   text?: string;
   /** There will be nothing to tell the agent when it starts. */
@@ -238,8 +251,10 @@ export interface Transcripts {
   commandEnd(transcript: string, call: string): CommandEnd | undefined;
   /** The person's last few typed prompts or, in a sub-agent's transcript, the one it was given. Empty if unknown. */
   prompts(transcript: string): string;
-  /** The agent's own requests, each once. Undefined if the transcript is not there. */
-  usage(transcript: string, agent: { agent: string; type?: string; from?: number }): Usage[] | undefined;
+  /** What the client has counted for a whole session beyond its transcripts, if it has left that count. */
+  sideRequests?(transcript: string, table: Table): Promise<Usage[]>;
+  /** The agent's own requests, or with none named the main agent's, each once. Undefined if the transcript is not there. */
+  usage(transcript: string, agent: { agent?: string; type?: string; from?: number }): Usage[] | undefined;
 }
 
 export interface Answer extends Omit<Reply, 'later' | 'watch'> {
@@ -247,7 +262,7 @@ export interface Answer extends Omit<Reply, 'later' | 'watch'> {
   mark?: string;
   programs?: string[];
   /** Whose requests Rungs wants to be asked about. */
-  steers?: { main: boolean; agents: boolean };
+  steers?: { main: boolean; agents: boolean; budgets: boolean };
   /** Another line concerns Rungs if its payload, as JSON, matches `signs` and not `viewers`. */
   output?: { signs: string; viewers: string };
 }

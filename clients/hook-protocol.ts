@@ -51,7 +51,7 @@ export function open(value: unknown, env: Env) {
 /** Events whose reply may hold text for the agent. A client rejects the whole reply if another does. */
 const TAKES_CONTEXT = /^(PreToolUse|PostToolUse|PostToolUseFailure|SubagentStart|SessionStart|UserPromptSubmit)$/;
 
-export function answer(payload: unknown, { deny, context, message }: Reply, decision: Fields): object {
+export function answer(payload: unknown, { halt, deny = halt, context, message }: Reply, decision: Fields): object {
   const hookEventName = string(fields(payload).hook_event_name) ?? 'PreToolUse';
   const own = deny
     ? { permissionDecision: 'deny', permissionDecisionReason: deny }

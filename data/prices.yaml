@@ -17,3 +17,7 @@ prices:
   gpt-5.6-terra: { input: 2, output: 12, cache_read: 0.2 }
   gpt-5.6-luna: { input: 0.2, output: 1.2, cache_read: 0.02 }
   gpt-5.5: { input: 5, output: 30, cache_read: 0.5 }
+
+# What a request costs on top: factors for a fast tier and for inference held to one region, and dollars for a web
+# search. A price may have a `fast` of its own.
+surcharges: { fast: 2, one_region: 1.1, web_search: 0.01 }

@@ -6,8 +6,12 @@ import { fields, string } from '../base/json.ts';
 import type { Client, Event, Reply } from '../clients/client.ts';
 import { isLostArchive } from '../ledger/archive.ts';
 import { type Context, openContext } from '../ledger/context.ts';
+import { isServed } from '../ledger/liveness.ts';
+import { hasBudgets } from '../table/budgets.ts';
+import { onQuota } from './budget.ts';
 import { failed, type Handlers, type Hook, joined } from './hook.ts';
 import { type Machine, thisMachine } from './machine.ts';
+import { metered } from './meter.ts';
 import { onIdle } from './minder.ts';
 import { onOrder, onSessionChange } from './orders.ts';
 import { onUnanswered } from './outages.ts';
@@ -27,6 +31,7 @@ const handlers: Handlers<Reply> = {
   stop: onStop,
   unanswered: onUnanswered,
   request: onRequest,
+  quota: onQuota,
   order: onOrder,
   'session-change': onSessionChange,
   verdict: onVerdict,
@@ -40,9 +45,18 @@ const handlers: Handlers<Reply> = {
 
 /** The one way in, for a hook, for `rungs explain` and for an old transcript. */
 export function dispatch(context: Context, machine: Machine, client: Client, event: Event): Promise<Reply> {
-  const hook: Hook = { ...context, machine, client, voice: { ...client.voice(event), rungs: context.rungs } };
-  return (handlers[event.kind] as (hook: Hook, event: Event) => Promise<Reply>)(hook, event);
+  return (handlers[event.kind] as (hook: Hook, event: Event) => Promise<Reply>)(
+    hookFor(context, machine, client, event),
+    event,
+  );
 }
+
+const hookFor = (context: Context, machine: Machine, client: Client, event: Event): Hook => ({
+  ...context,
+  machine,
+  client,
+  voice: { ...client.voice(event), rungs: context.rungs },
+});
 
 /**
  * `moment` is the hook entry's own word for the event, in case the payload cannot be read.
@@ -59,12 +73,18 @@ export async function handle(
   try {
     event = client.read(payload, env);
     // A client that Rungs has launched is told all it needs, and its work is checked when it ends.
-    if (!event || (env.RUNGS_LAUNCH && (event.kind === 'ran' || event.kind === 'session-start'))) return {};
+    if (!event || (env.RUNGS_LAUNCH && event.kind === 'ran')) return {};
     const context = await openContext(event.cwd, env);
+    if (event.pid && hasBudgets(context.table) && (event.kind === 'session-start' || event.kind === 'rest'))
+      (await import('../table/upkeep.ts')).watchAll(context.home, event.pid);
+    if (env.RUNGS_LAUNCH && event.kind === 'session-start') return {};
     // The filter may have been damaged, or deleted and made anew for another project.
     if (event.kind === 'rest') (await import('../table/upkeep.ts')).keepFilter(context.home, context.table);
     const machine = thisMachine(context, client.name, event.session);
-    const run = (it: Event) => dispatch(context, machine, client, it);
+    const run = (it: Event) =>
+      metered(hookFor(context, machine, client, it), it, isResident || isServed(env), () =>
+        dispatch(context, machine, client, it),
+      );
     const { watch, ...reply } = await run(event).catch((error) =>
       event && isLostArchive(error) ? run(event) : Promise.reject(error),
     );

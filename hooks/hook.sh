@@ -93,7 +93,7 @@ concerns_rungs() {
 
 case $2 in
   # A client may report an error if its payload is not read to the end.
-  shell) concerns_rungs shell || exec cat >/dev/null ;;
+  shell) [ -e "$RUNGS_HOME/cache/limited-$PPID" ] || concerns_rungs shell || exec cat >/dev/null ;;
   ran) concerns_rungs ran || exit 0 ;;
   prompt)
     payload=$(cat)

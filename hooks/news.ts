@@ -4,7 +4,7 @@ import { activeJobs } from '../ladder/seats.ts';
 import { stepOf } from '../ledger/context.ts';
 import type { Change } from '../ledger/ledger.ts';
 import { type Hook, joined } from './hook.ts';
-import { adviser, outageNews } from './outages.ts';
+import { adviser, once, outageNews } from './outages.ts';
 import { isCarried } from './steer.ts';
 import type { Steered } from './thread.ts';
 
@@ -34,9 +34,13 @@ export function news(hook: Hook, change: Change, event: Common, own?: string, st
     }),
   );
   const outages = outageNews(hook, change);
+  const { untold, haltedOn = '' } = repo.sessions.find(({ id }) => id === session) ?? {};
+  const halt = untold && once(change, haltedOn, untold.id) && untold.text;
   return {
-    context: hook.table.mode === 'enforce' ? joined(outages.context, ...told.map(({ toAgent }) => toAgent)) : undefined,
+    context:
+      hook.table.mode === 'enforce' ? joined(halt, outages.context, ...told.map(({ toAgent }) => toAgent)) : undefined,
     message: joined(
+      halt,
       outages.message,
       ...told.map(({ toPerson }) => toPerson),
       told.length > 0 && steered.outlook,

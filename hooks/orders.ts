@@ -7,11 +7,10 @@ import { holdLine, holdOf, readHold } from '../ladder/hold.ts';
 import { isGranted, pendingNeeds, rungFor, unapproved } from '../ladder/limits.ts';
 import type { Step } from '../ladder/state.ts';
 import { showOnRung } from '../ladder/steer/wording.ts';
-import { stepOf } from '../ledger/context.ts';
+import { mainWork, stepOf } from '../ledger/context.ts';
 import type { Change } from '../ledger/ledger.ts';
 import { modelFor, nextWritingRung, rungIndex, rungName, rungReached } from '../table/models.ts';
 import { type Hook, joined } from './hook.ts';
-import { mainWork } from './steer.ts';
 
 const USAGE =
   '/rungs up moves one rung up until a pass, /rungs use RUNG|MODEL|auto holds the task, and /rungs approve grants what waits.';
@@ -60,7 +59,7 @@ function show({ step: now, event }: Order): string | undefined {
   const needs = pendingNeeds(step) ?? unapproved(step);
   return joined(
     step.table.session === 'watch' && 'The main agent runs on your own model, as `session` is watch.',
-    `${evidence(step)} Sub-agents: ${spendLine(step)}.`,
+    `${evidence(step)} So far: ${spendLine(step)}.`,
     hold && `You hold it on ${hold.model ?? hold.rung}.`,
     needs && grantFacts(step, needs),
     event.byPerson && USAGE,

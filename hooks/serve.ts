@@ -10,6 +10,7 @@ import { programOf } from '../base/shell-words.ts';
 import type { Answer, Client, Reply } from '../clients/client.ts';
 import { openContext } from '../ledger/context.ts';
 import { isServed, serverMark } from '../ledger/liveness.ts';
+import { hasBudgets } from '../table/budgets.ts';
 import { learnedCommands } from '../table/filter.ts';
 import { signsPattern, viewersPattern } from '../table/signs.ts';
 import { watchedCommands } from '../table/upkeep.ts';
@@ -76,6 +77,7 @@ async function greet(cwd: string | undefined): Promise<Answer> {
     steers: {
       main: table.session === 'ladder' && !process.env.RUNGS_LAUNCH,
       agents: table.mode === 'enforce',
+      budgets: hasBudgets(table),
     },
     programs: [...new Set(['rungs', ...programs])],
     output: { signs: signsPattern(table.output_signs), viewers: viewersPattern(table.viewers) },

@@ -1,13 +1,12 @@
 // Before a running agent's next request: what it runs on, and the receipt if that is a move.
 import type { EventOf, Reply } from '../clients/client.ts';
 import type { Draft } from '../ladder/receipt.ts';
-import type { Whose } from '../ladder/seats.ts';
 import { agentOf, type Session } from '../ladder/state.ts';
 import { type Course, courseOf, type Upcoming } from '../ladder/steer/course.ts';
 import { moveReceipt } from '../ladder/steer/moves.ts';
 import { courseOfAgent } from '../ladder/steer/stuck-agent.ts';
 import { moveNotice, runningLine } from '../ladder/steer/wording.ts';
-import { stepOf, whichTask } from '../ledger/context.ts';
+import { mainWork, stepOf } from '../ledger/context.ts';
 import type { View } from '../ledger/ledger.ts';
 import { type Choice, differs } from '../table/models.ts';
 import type { Hook } from './hook.ts';
@@ -27,9 +26,6 @@ export async function onRequest(hook: Hook, event: Request): Promise<Reply> {
   if (move) await hook.ledger.update(({ add }) => add(move));
   return reply;
 }
-
-export const mainWork = (hook: Hook, view: View, session: string): Whose =>
-  whichTask(hook, view, { session, isSpawn: true, isCheck: true });
 
 export const knownSession = ({ state }: View, session: string): Session | undefined =>
   state.repo.sessions.find(({ id }) => id === session);

@@ -49,11 +49,13 @@ export async function endUnreported(hook: Hook, { session, cwd }: Common, ids: s
 
 export async function onStop(hook: Hook, event: EventOf<'stop'>): Promise<Reply> {
   const { table, ledger, client, machine } = hook;
-  const { ran, said, turn, failed, outage } = event;
+  const { ran, said, turn, outage } = event;
   const { repo } = (await ledger.read()).state;
   // Clients also stop helpers of their own, which were never started.
   const known = agentOf(repo, event.agent);
   if (!known) return {};
+  // One that was stopped at a limit has not said that its work is done.
+  const failed = event.failed || known.haltedOn !== undefined;
   // First of all, since the parent may spawn again at once.
   if (outage)
     await ledger.update((change) => {

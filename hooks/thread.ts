@@ -7,11 +7,12 @@ import { OUTAGE_MS } from '../ladder/outages.ts';
 import type { Draft } from '../ladder/receipt.ts';
 import type { Session } from '../ladder/state.ts';
 import { moveNotice, showOnRung } from '../ladder/steer/wording.ts';
+import { mainWork } from '../ledger/context.ts';
 import { lock } from '../ledger/lines.ts';
 import { type Choice, rungReached } from '../table/models.ts';
 import type { Hook } from './hook.ts';
 import { addOutage } from './outages.ts';
-import { knownSession, mainWork, planRequest } from './steer.ts';
+import { knownSession, planRequest } from './steer.ts';
 
 /** Where the thread is: at the `start` of its turn, in `mid` turn, at its `end`, or `idle` as far as is known. */
 type Moment = 'start' | 'mid' | 'end' | 'idle';

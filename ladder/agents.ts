@@ -6,8 +6,7 @@ import { agentEnded } from './claims.ts';
 import { answered, wasSaid } from './outages.ts';
 import type { ReceiptOf } from './receipt.ts';
 import { sessionOf } from './seats.ts';
-import { addUp, spend, totalUsd } from './spend.ts';
-import type { Agent, Effect, Repo, Slot, Step, Task } from './state.ts';
+import type { Agent, Effect, Repo, Slot, Step } from './state.ts';
 import { agentOf } from './state.ts';
 
 const MAX_ENDED_AGENTS = 48;
@@ -86,6 +85,7 @@ export function started(repo: Repo, receipt: ReceiptOf<'start'>): void {
     seq: repo.seq,
     gaveVerdict: false,
     movedAt: undefined,
+    haltedOn: undefined,
   };
   const slot = repo.slots.find((it) => it.agent === agent.agent && !it.resumes);
   if (slot) adopt(agent, slot);
@@ -137,23 +137,4 @@ export function stopped(step: Step, stop: ReceiptOf<'stop'>): Effect {
   const effect = agentEnded(step, agent, stop);
   agent.tree = stop.tree ?? agent.tree;
   return effect;
-}
-
-export function billed(
-  repo: Repo,
-  task: Task,
-  { agent: id, role, rung, models, unknown, bytes }: ReceiptOf<'cost'>,
-): void {
-  const agent = agentOf(repo, id);
-  spend(task, role, rung, totalUsd(models));
-  if (unknown) task.spend.unknown++;
-  // An agent that was cut short frees what it reserved.
-  if (unknown && (agent?.state === 'done' || models.length > 0)) task.spend.held += agent?.reserve_usd ?? 0;
-  if (agent)
-    Object.assign(agent, {
-      owed: false,
-      billedBytes: bytes,
-      reserve_usd: undefined,
-      billed: addUp([...(agent.billed ?? []), ...models]),
-    });
 }

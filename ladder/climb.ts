@@ -17,11 +17,12 @@ export function climb(now: Position, round: Round, failing: Tracked[], table: Ta
   const causes = reason.rule === 'repeat' ? repeated : failing;
   const unprovenAlone = reason.rule !== 'stall' && causes.every(({ standing }) => standing === 'unproven');
   return {
-    ...afresh(now, round.seq),
+    // While it waits for quota, work goes on as if the job had not been lifted.
+    ...afresh(now, round.scarce ? now.liftedAt : round.seq),
     rung: Math.max(rung, now.rung),
     offered,
     climbs: now.climbs + Number(rung > now.rung),
-    reason: { ...reason, main: round.author.main },
+    reason: { ...reason, main: round.author.main, ...(round.scarce && { scarce: round.scarce }) },
     baselineClimbs: now.baselineClimbs + Number(unprovenAlone),
   };
 }
@@ -62,9 +63,10 @@ function stallOf({ stall }: Position, { stalled_rounds }: Table): Reason | undef
 }
 
 /** One rung above the job, or above an author that is stuck higher up. */
-function destination(from: number, { author }: Round, table: Table): { rung: number; offered?: number } {
+function destination(from: number, { author, scarce }: Round, table: Table): { rung: number; offered?: number } {
   const above = nextWritingRung(table, Math.max(from, rungIndex(table, author.rung)));
   const rung = above < 0 ? table.rungs.findLastIndex(({ review_only }) => !review_only) : above;
+  if (scarce && rung > from) return { rung: from, offered: rung };
   if (!author.main || !table.rungs[rung]?.needs_grant || rung <= from) return { rung };
   return { rung: highestFreeRung(table, rung, true), offered: rung };
 }

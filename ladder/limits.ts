@@ -1,10 +1,11 @@
 // Where a job stands against the table: its rungs, its limits, and what it needs from a person.
 import { exactly } from '../base/money.ts';
 import { lowestRung, reviewerRung, rungName, secondRung } from '../table/models.ts';
-import { LIMITS, type Limit, type Role } from '../table/names.ts';
+import { BUDGETS, type Budget, LIMITS, type Limit, type Role } from '../table/names.ts';
+import { counted } from './bill.ts';
 import { holdOf } from './hold.ts';
 import type { Needs } from './receipt.ts';
-import type { Repo, Step, Task } from './state.ts';
+import { agentOf, type Repo, type Spender, type Step, type Task } from './state.ts';
 
 export function rungFor(step: Step, role: Role): number {
   const { table, job } = step;
@@ -27,34 +28,66 @@ export const reserved = (repo: Repo, task: Task): number =>
     task.spend.held,
   );
 
-export function usage({ state, task, job }: Step): Record<Limit, number> {
-  const held = reserved(state.repo, task);
+/** All that counts toward a limit, whatever has been granted. */
+export function usage(step: Step, limit: Limit): number {
+  const { state, task, job } = step;
+  const { spend } = task;
   const { climbs, reviewsFrom = task.named ? 0 : job.launches } = job.position;
-  return {
-    max_rung_climbs: climbs,
-    max_review_launches: Math.max(0, job.launches - reviewsFrom),
-    max_total_review_usd: task.spend.review + held,
-    max_task_usd: task.spend.usd + held,
-  };
+  if (limit === 'max_rung_climbs') return climbs;
+  if (limit === 'max_review_launches') return Math.max(0, job.launches - reviewsFrom);
+  if (limit === 'max_total_review_usd')
+    return (spend.byRole.review ?? 0) + spend.reviewEstimate + reserved(state.repo, task);
+  return limit === 'max_task_usd' ? counted(spend) + reserved(state.repo, task) : (spenderOf(step, limit).spent ?? 0);
 }
 
+/** From a terminal, the session or agent is the one that has been stopped. */
+function spenderOf(
+  { state: { repo }, task, seat, agent, periods }: Step,
+  limit: Exclude<Budget, 'max_task_usd'>,
+): Spender {
+  const isHalted = ({ haltedOn }: Spender) => haltedOn === task.key;
+  if (limit === 'max_agent_usd') return (agent ? agentOf(repo, agent) : repo.agents.findLast(isHalted)) ?? {};
+  if (limit === 'max_session_usd')
+    return repo.sessions.findLast((it) => (seat ? it.id === seat.session : isHalted(it))) ?? {};
+  const period = periods?.()[limit === 'max_day_usd' ? 'day' : 'week'];
+  return { spent: period?.usd, renewed: period?.renewed };
+}
+
+const ALL: Role[] = ['write', 'review', 'plan', 'read'];
+
+/** Whose start a limit stops. An agent's or a session's own limit stops that one alone. */
 const STOPS: Record<Limit, Role[]> = {
   max_rung_climbs: ['write'],
   max_review_launches: ['review'],
   max_total_review_usd: ['review'],
-  max_task_usd: ['write', 'review', 'plan', 'read'],
+  max_task_usd: ALL,
+  max_agent_usd: [],
+  max_session_usd: [],
+  max_day_usd: ALL,
+  max_week_usd: ALL,
 };
+
+const isOnTask = (limit: Limit): limit is Exclude<Limit, Budget> | 'max_task_usd' =>
+  limit === 'max_task_usd' || !BUDGETS.some((it) => it === limit);
 
 /** A grant counts a limit afresh from when it was given. */
 export function usedOf(step: Step, limit: Limit): number {
   const { launches, renewed, position } = step.job;
-  const used = usage(step)[limit];
+  const used = usage(step, limit);
+  if (!isOnTask(limit)) return used - (spenderOf(step, limit).renewed ?? 0);
   const from = step.task.grants.findLast(({ until, from }) => until > step.now && limit in from)?.from[limit];
   if (from === undefined) return used;
   // These two are a job's own counts, and the allowance lapses when one starts again.
   if (limit === 'max_review_launches') return Math.min(used, launches - (renewed.launches ?? 0));
   if (limit !== 'max_rung_climbs') return used - from;
   return renewed.climbs && renewed.climbs.seq > position.since ? used - renewed.climbs.count : used;
+}
+
+function needing(step: Step, rung: string | undefined, limits: Limit[]): Needs | undefined {
+  const now = (limit: Limit) => (limits.includes(limit) ? usage(step, limit) : undefined);
+  const [day, week] = [now('max_day_usd'), now('max_week_usd')];
+  if (!rung && limits.length === 0) return undefined;
+  return day === undefined && week === undefined ? { rung, limits } : { rung, limits, spent: { day, week } };
 }
 
 /** The limits that one more agent in this role would pass. */
@@ -70,8 +103,7 @@ const limitsPassed = (step: Step, role: Role, reserve = 0): Limit[] =>
 
 /** What is missing before an agent may start. `rung` is set if the rung that it would run on takes a grant. */
 export function needsOf(step: Step, role: Role, rung: string | undefined, reserve?: number): Needs | undefined {
-  const needs = { rung: isGranted(step, rung) ? undefined : rung, limits: limitsPassed(step, role, reserve) };
-  return needs.rung || needs.limits.length > 0 ? needs : undefined;
+  return needing(step, isGranted(step, rung) ? undefined : rung, limitsPassed(step, role, reserve));
 }
 
 /** What the job's next writer or reviewer would need. */
@@ -90,6 +122,12 @@ export function unapproved(step: Step): Needs | undefined {
 export function pendingNeeds(step: Step): Needs | undefined {
   const [waiting, writer] = [step.task.waiting, nextNeeds(step, 'write')];
   const limits = [waiting, writer, nextNeeds(step, 'review')].flatMap((needs) => needs?.limits ?? []);
-  const rung = waiting?.rung ?? writer?.rung;
-  return rung || limits.length > 0 ? { rung, limits: LIMITS.filter((limit) => limits.includes(limit)) } : undefined;
+  // A day may have ended since, or a limit been raised.
+  const stands = (limit: Limit) =>
+    isOnTask(limit) || exactly(usedOf(step, limit)) >= (step.table.limits[limit] ?? Infinity);
+  return needing(
+    step,
+    waiting?.rung ?? writer?.rung,
+    LIMITS.filter((limit) => limits.includes(limit) && stands(limit)),
+  );
 }

@@ -1,6 +1,7 @@
 // What a person, or for a waiver anyone, has decided.
 import { HOUR } from '../base/time.ts';
 import { lowestRung, rungIndex } from '../table/models.ts';
+import type { Limit } from '../table/names.ts';
 import { afresh } from './climb.ts';
 import { has, sameFinding, showFinding } from './findings.ts';
 import { setPosition } from './job.ts';
@@ -10,7 +11,7 @@ import { hasOpen, startAt } from './position.ts';
 import type { ReceiptOf } from './receipt.ts';
 import { moveTo } from './rounds.ts';
 import { activeJobs, jobsOf } from './seats.ts';
-import type { Effect, Step } from './state.ts';
+import type { Effect, Spender, Step } from './state.ts';
 
 /** It holds for the whole repository, so every job lets go of the finding. */
 export function waive(step: Step, { finding }: ReceiptOf<'waive'>): Effect {
@@ -41,8 +42,12 @@ export function waive(step: Step, { finding }: ReceiptOf<'waive'>): Effect {
 
 export function grant(step: Step, { rung, limits }: ReceiptOf<'grant'>): void {
   const { state, table, task, now } = step;
-  const used = usage(step);
-  const from = Object.fromEntries(limits.map((limit) => [limit, used[limit]]));
+  const from = Object.fromEntries(limits.map((limit) => [limit, usage(step, limit)]));
+  const renew = (all: Spender[], limit: Limit) => {
+    for (const it of all.filter(({ haltedOn }) => haltedOn === task.key)) if (limit in from) it.renewed = it.spent;
+  };
+  renew(state.repo.agents, 'max_agent_usd');
+  renew(state.repo.sessions, 'max_session_usd');
   for (const { renewed, launches, position } of jobsOf(step)) {
     if ('max_review_launches' in from) renewed.launches = launches;
     if ('max_rung_climbs' in from) renewed.climbs = { count: position.climbs, seq: state.repo.seq };

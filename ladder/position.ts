@@ -33,6 +33,8 @@ export interface Reason {
   why: string;
   /** It was the main agent that was stuck. */
   main?: boolean;
+  /** Why the climb waits for a grant. */
+  scarce?: string;
 }
 
 export const UNDONE: Reason = { rule: 'undone', why: 'another result on the same code changed the outcome' };
@@ -51,7 +53,7 @@ export interface Position {
   liftedAt: number;
   /** Why it last moved. */
   reason?: Reason;
-  /** The rung that a stuck main agent has earned, and that takes a grant. */
+  /** The rung that has been earned and takes a grant: the top for a stuck main agent, or any while quota is short. */
   offered?: number;
   /** Failed rounds on this rung, the findings that they failed on, and whether one of those has come back. */
   failedRounds: number;

@@ -26,8 +26,16 @@ const tokens = z.object({
   cache_write: amount,
   cache_write_1h: amount,
 });
-const models = z.array(z.object({ model: text, tokens, usd: maybeNumber }));
-const needs = z.object({ rung: maybeText, limits: z.array(z.enum(LIMITS)) });
+const models = z.array(z.object({ model: text, tokens, usd: maybeNumber, estimate: maybeNumber }));
+/** The last request that was read from a transcript, whose lines may not all have been there. */
+const tail = z.object({ id: maybeText, at: maybeText, models });
+const quotaWindow = z.object({ minutes: amount, percent: amount, resets: maybeText });
+/** `spent` is what all repositories had cost, for a fresh allowance of the day's or the week's limit to count from. */
+const needs = z.object({
+  rung: maybeText,
+  limits: z.array(z.enum(LIMITS)),
+  spent: z.optional(z.object({ day: maybeNumber, week: maybeNumber })),
+});
 /** `how` is a hash of a test's message, without its numbers, times and addresses. `diagnostic` names its tool. */
 const finding = z.object({ id: text, file: maybeText, summary: maybeText, how: maybeText, diagnostic: maybeText });
 const test = z.optional(
@@ -116,14 +124,19 @@ export const receiptSchema = z.discriminatedUnion('kind', [
     formatted: maybeFlag,
     trace: texts,
   }),
-  /** What an agent has used since it was last billed. `usd` covers the models whose price is known. */
+  /** What an agent has used since it was last billed. `usd` covers the models whose price is known, and `estimate` the others. */
   receipt('cost', {
     agent: maybeText,
-    role,
+    role: z.enum([...ROLES, 'main']),
     rung: maybeText,
     models,
     /** How much of its transcript had been written. */
     bytes: maybeNumber,
+    tail: z.optional(tail),
+    /** The agent is still at work. */
+    running: maybeFlag,
+    /** These are the client's own requests, such as compactions. */
+    side: maybeFlag,
     /** Some of it has no price, or the transcript could not be read. */
     unknown: maybeFlag,
   }),
@@ -248,8 +261,16 @@ export const receiptSchema = z.discriminatedUnion('kind', [
     /** The warm cache that it lost, and what writing it again costs. */
     cache: z.object({ tokens: amount, usd: maybeNumber }),
   }),
-  /** The person `chose` the session's model or effort in the client, or it `follows` one that they cleared. */
-  receipt('session', { session: text, chose: z.optional(z.enum(['model', 'effort'])), follows: maybeText }),
+  /** The person `chose` the session's model or effort in the client, or it `follows` one that they cleared. With `meter`, its main agent is billed from here on. */
+  receipt('session', {
+    session: text,
+    chose: z.optional(z.enum(['model', 'effort'])),
+    follows: maybeText,
+    meter: z.optional(z.object({ client, transcript: text, bytes: amount, fresh: maybeFlag })),
+  }),
+  /** A running agent, the main one if none is named, was stopped at a limit. `untold` is for its session to hear. */
+  receipt('halt', { session: text, agent: maybeText, needs, untold: maybeText }),
+  receipt('quota', { client, windows: z.array(quotaWindow) }),
   /** A rung's model could not be had. `runs` is what its agent went on with, if it did. */
   receipt('outage', {
     client,
@@ -274,6 +295,8 @@ export type Counts = z.infer<typeof counts>;
 export type TreeIds = z.infer<typeof treeIds>;
 export type Tokens = z.infer<typeof tokens>;
 export type Charge = ReceiptOf<'cost'>['models'][number];
+export type Tail = z.infer<typeof tail>;
+export type QuotaWindow = z.infer<typeof quotaWindow>;
 export type Hold = z.infer<typeof hold>;
 export type Needs = z.infer<typeof needs>;
 

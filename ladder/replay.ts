@@ -2,11 +2,13 @@
 
 import { hash } from '../base/hash.ts';
 import type { Table } from '../table/schema.ts';
-import { billed, linked, spawned, started, stopped } from './agents.ts';
+import { linked, spawned, started, stopped } from './agents.ts';
 import { claim } from './claims.ts';
 import { classed } from './classes.ts';
+import { billed, halted } from './costs.ts';
 import { grant, lift, reset, use, waive } from './orders.ts';
 import { wasSaid, wentOut } from './outages.ts';
+import { quotaRead } from './quota.ts';
 import type { Receipt } from './receipt.ts';
 import { runEnded, runStarted } from './runs.ts';
 import { adviceOf, keepTask, stepAt, takeSeat } from './seats.ts';
@@ -25,6 +27,7 @@ export const rulesId = (table: Table): string =>
     table.rungs.map(({ name, review_only, needs_grant }) => [name, review_only, needs_grant]),
     [table.failures_per_rung, table.max_failed_rounds, table.stalled_rounds, table.stall_similarity],
     [table.stale_after_claims, table.baseline_climbs, table.idle_hours, table.grant_hours, table.briefing.failures],
+    table.limits.max_quota_percent,
   );
 
 function indexOf(ids: string[]): Set<string> {
@@ -35,8 +38,8 @@ function indexOf(ids: string[]): Set<string> {
 
 export const hasSeen = ({ repo }: State, id: string): boolean => indexOf(repo.seen).has(id);
 
-/** Brings `state` up to date with one more receipt. */
-export function apply(state: State, table: Table, receipt: Receipt): Effect {
+/** Brings `state` up to date with one more receipt. `sees` is shown its job as it stood before. */
+export function apply(state: State, table: Table, receipt: Receipt, sees?: (step: Step) => void): Effect {
   if (hasSeen(state, receipt.id)) return {};
   const { repo } = state;
   repo.seq++;
@@ -47,6 +50,7 @@ export function apply(state: State, table: Table, receipt: Receipt): Effect {
   const step = stepAt(state, table, now, whoseIs(repo, receipt));
   keepTask(state, step.task, now, receipt.named);
   if (isWork(receipt)) takeSeat(step);
+  sees?.(step);
   return dispatch(step, receipt) ?? {};
 }
 
@@ -56,7 +60,9 @@ function isWork(receipt: Receipt): boolean {
   if (receipt.kind === 'told') return !receipt.about;
   return receipt.kind === 'run'
     ? !receipt.test
-    : !['link', 'start', 'stop', 'cost', 'revoke', 'outage', 'use', 'move', 'session'].includes(receipt.kind);
+    : !['link', 'start', 'stop', 'cost', 'revoke', 'outage', 'use', 'move', 'session', 'halt', 'quota'].includes(
+        receipt.kind,
+      );
 }
 
 function whoseIs(repo: Repo, receipt: Receipt): Parameters<typeof stepAt>[3] {
@@ -80,7 +86,11 @@ function dispatch(step: Step, receipt: Receipt): Effect | void {
     case 'stop':
       return stopped(step, receipt);
     case 'cost':
-      return billed(state.repo, task, receipt);
+      return billed(step, receipt);
+    case 'halt':
+      return halted(step, receipt);
+    case 'quota':
+      return quotaRead(state.repo, receipt);
     case 'claim': {
       const { worktree, tree, log, branch } = receipt;
       return claim(step, { worktree, tree, author: { log }, begun: state.repo.seq }, branch);

@@ -7,6 +7,7 @@ import { checkName, has } from './findings.ts';
 import { isOpen } from './job.ts';
 import { knownOf, learn } from './known.ts';
 import { isMentioned } from './mentions.ts';
+import { scarcity } from './quota.ts';
 import type { Finding } from './receipt.ts';
 import { type Check, isPass, isTestResult, type Result, type Round, showsPass } from './round.ts';
 import { roundOf } from './round-of.ts';
@@ -35,6 +36,7 @@ export function countResult(step: Step, check: Check, run?: Run): Effect {
   const result = resultOf(step, check, round);
   round.results = keepLatest(round.results, result, MAX_RESULTS, isRepeatOf(result));
   round.launches = job.launches;
+  round.scarce = scarcity(step, round.author.client ?? repo.sessions.find(({ id }) => id === seat?.session)?.client);
   round.edited ||= check.edited;
   if (isTestResult(result) && round.made !== 'overlap') {
     const whole = { ...result, result: check.result, findings: check.result === 'red' ? redIn(check) : [] };

@@ -48,6 +48,8 @@ export interface Round {
   named: boolean;
   start: number;
   attempts: number;
+  /** Why a climb has to wait for a grant. */
+  scarce?: string;
   /** How many reviews the job had launched by its last result. */
   launches: number;
   results: Result[];

@@ -2,10 +2,10 @@
 
 import { keepLatest } from '../base/lists.ts';
 import { heardFrom } from './agents.ts';
+import { addTo, reviewItem } from './bill.ts';
 import type { ReceiptOf } from './receipt.ts';
 import { remember } from './reruns.ts';
 import { countResult } from './results.ts';
-import { spend } from './spend.ts';
 import type { Effect, Run, Step } from './state.ts';
 import { agentOf } from './state.ts';
 
@@ -35,15 +35,13 @@ export function runEnded(step: Step, check: ReceiptOf<'check'>): Effect {
 }
 
 /** A review that ran to its end and names no cost keeps its reservation. One that was cut short frees it. */
-function settle(
-  { task, job }: Step,
-  { cost_usd, launches = 1, execution, reason, rung }: ReceiptOf<'check'>,
-  run?: Run,
-): Effect {
+function settle({ task, job }: Step, check: ReceiptOf<'check'>, run?: Run): Effect {
+  const { cost_usd, launches = 1, execution, reason } = check;
+  const item = reviewItem(check);
   if (run) job.launches = Math.max(0, job.launches + launches - 1);
-  spend(task, 'review', rung, cost_usd ?? 0);
+  addTo(task.spend, item);
   if (cost_usd !== undefined || launches === 0 || reason === 'QUOTA' || reason === 'AUTH') return {};
   task.spend.unknown++;
-  if (execution === 'COMPLETED') task.spend.held += run?.reserve_usd ?? 0;
+  if (execution === 'COMPLETED' && item.estimate === 0) task.spend.held += run?.reserve_usd ?? 0;
   return { unknown_cost: true };
 }

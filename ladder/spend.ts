@@ -1,10 +1,9 @@
 // Tokens into dollars. An unknown price stays unknown: it is never $0.
 
 import { type Choice, familyOf } from '../table/models.ts';
-import type { ClientName, Role } from '../table/names.ts';
+import { CLIENTS, type ClientName } from '../table/names.ts';
 import type { Table } from '../table/schema.ts';
 import type { Charge, Tokens } from './receipt.ts';
-import type { Task } from './state.ts';
 
 export type Price = Table['prices'][string];
 
@@ -28,6 +27,13 @@ export const pricedName = (table: Table, client: ClientName, model: string): str
 export const priceOfChoice = (table: Table, client: ClientName, model: string): Price | undefined =>
   priceOf(table, pricedName(table, client, model));
 
+/** For an estimate: the price of the first model of the same family that the table lists. */
+export const familyPrice = (table: Table, model: string): Price | undefined =>
+  CLIENTS.map((client) => {
+    const family = familyOf(table, client, model);
+    return family in table.models[client].families ? priceOfChoice(table, client, family) : undefined;
+  }).find(Boolean);
+
 /** For a model in none of the table's families, only its price can tell. */
 export function costsMore(table: Table, own: Choice, other: Choice): boolean {
   const [mine, theirs] = [own, other].map(({ model = '' }) => priceOf(table, model));
@@ -50,8 +56,6 @@ export function costOf(price: Price, tokens: Tokens): number {
 
 export const totalTokens = (tokens: Tokens): number => KINDS.reduce((sum, kind) => sum + tokens[kind], 0);
 
-export const totalUsd = (charges: Charge[]): number => charges.reduce((sum, { usd = 0 }) => sum + usd, 0);
-
 /** One charge for each model. */
 export function addUp(charges: Iterable<Charge>): Charge[] {
   const all = new Map<string, Charge>();
@@ -71,18 +75,16 @@ export const beyond = (total: Charge[], billed: Charge[] = []): Charge[] =>
     )
     .filter(({ tokens }) => totalTokens(tokens) > 0);
 
-function combine({ model, tokens, usd }: Charge, other: Charge | undefined, sign: 1 | -1): Charge {
-  const result = { ...tokens };
-  for (const kind of KINDS) result[kind] = Math.max(0, tokens[kind] + sign * (other?.tokens[kind] ?? 0));
-  return { model, tokens: result, usd: usd === undefined ? undefined : Math.max(0, usd + sign * (other?.usd ?? 0)) };
-}
-
-export function spend({ spend }: Task, role: Role, rung: string | undefined, usd: number): void {
-  if (usd === 0) return;
-  spend.usd += usd;
-  if (role === 'review') spend.review += usd;
-  spend.byRole[role] = (spend.byRole[role] ?? 0) + usd;
-  spend.byRung[rung ?? 'none'] = (spend.byRung[rung ?? 'none'] ?? 0) + usd;
+function combine(charge: Charge, other: Charge | undefined, sign: 1 | -1): Charge {
+  const tokens = { ...charge.tokens };
+  for (const kind of KINDS) tokens[kind] = Math.max(0, tokens[kind] + sign * (other?.tokens[kind] ?? 0));
+  const sum = (mine?: number, theirs = 0) => (mine === undefined ? undefined : Math.max(0, mine + sign * theirs));
+  return {
+    model: charge.model,
+    tokens,
+    usd: sum(charge.usd, other?.usd),
+    estimate: sum(charge.estimate, other?.estimate),
+  };
 }
 
 export interface Usage {
@@ -90,4 +92,15 @@ export interface Usage {
   tokens: Tokens;
   /** If the client has reported it. */
   usd?: number;
+  id?: string;
+  at?: string;
+  fast?: boolean;
+  inRegion?: boolean;
+  searches?: number;
+  /** Other models that the API asked within this request. */
+  advisors?: Usage[];
+  /** It stands for several requests, so its size is not that of a prompt. */
+  summed?: boolean;
 }
+
+export const withAdvisors = (requests: Usage[]): Usage[] => requests.flatMap((it) => [it, ...(it.advisors ?? [])]);

@@ -4,12 +4,13 @@ import { HOUR } from '../base/time.ts';
 import { type Choice, lowestRung } from '../table/models.ts';
 import type { ClientName, Limit } from '../table/names.ts';
 import type { Table } from '../table/schema.ts';
+import { type Bill, emptyBill } from './bill.ts';
 import type { Class } from './classify.ts';
 import type { TestCheck } from './covers.ts';
 import type { Job, Seat } from './job.ts';
 import type { KnownCheck } from './known.ts';
 import type { Move } from './position.ts';
-import type { Charge, Finding, Hold, Needs, ReceiptOf, TreeIds } from './receipt.ts';
+import type { Charge, Finding, Hold, Needs, ReceiptOf, Tail, TreeIds } from './receipt.ts';
 import type { Author } from './round.ts';
 
 export interface State {
@@ -40,17 +41,32 @@ export interface Repo {
   said: string[];
   /** The latest of each model, until it has answered again. */
   outages: Outage[];
+  /** Each client's latest reading. */
+  quota: ReceiptOf<'quota'>[];
   /** How often a writer has ended with the code changed since the last check, and the latest of those writers. */
   unchecked?: { ends: number; writers: Pick<Agent, 'agent' | 'client' | 'transcript'>[] };
 }
 
 export type Outage = ReceiptOf<'outage'>;
 
-export interface Session {
+/** What a limit counts for a session or an agent. */
+export interface Spender {
+  spent?: number;
+  /** What it had spent when it was last given a fresh allowance. */
+  renewed?: number;
+  /** The task on which it has been last stopped at a limit. */
+  haltedOn?: string;
+}
+
+export interface Session extends Spender {
   id: string;
+  /** How far its main agent has been billed, the task that it was last billed to, and the client's own requests so far. */
+  meter?: NonNullable<ReceiptOf<'session'>['meter']> & { task: string; tail?: Tail; side?: Charge[] };
   /** Its main agent's. */
   client?: ClientName;
   rung?: string;
+  /** Why its latest sub-agent was stopped, if the client has not passed that on. */
+  untold?: { id: string; text: string };
   /** Its main agent's last move. */
   course?: Pick<ReceiptOf<'move'>, 'at' | 'task' | 'mode' | 'own' | 'runs' | 'cause' | 'why'>;
   /** What the person has chosen in the client, while at work on `task`. */
@@ -92,7 +108,7 @@ export interface Result
   by?: string;
 }
 
-export interface Agent extends ReceiptOf<'start'> {
+export interface Agent extends ReceiptOf<'start'>, Spender {
   state: 'live' | ReceiptOf<'stop'>['outcome'];
   starts: number;
   /** When it last started. */
@@ -114,8 +130,8 @@ export interface Agent extends ReceiptOf<'start'> {
   /** It has ended, and its cost is yet to be read. Until then `reserve_usd` stays reserved. */
   owed?: boolean;
   reserve_usd?: number;
-  billed?: Charge[];
   billedBytes?: number;
+  tail?: Tail;
   endedAt?: number;
 }
 
@@ -149,15 +165,7 @@ export interface Task {
   class?: Class;
   /** A named task's one job. */
   job?: Job;
-  /** `held` is what stays reserved for reviews whose cost is unknown. */
-  spend: {
-    usd: number;
-    review: number;
-    held: number;
-    unknown: number;
-    byRung: Record<string, number>;
-    byRole: Record<string, number>;
-  };
+  spend: Bill;
   grants: { until: number; rung?: string; from: Partial<Record<Limit, number>> }[];
   hold?: Hold & { until: number };
   /** What the last refused spawn or review needed from a person. */
@@ -179,6 +187,7 @@ export const emptyRepo = (): Repo => ({
   known: [],
   said: [],
   outages: [],
+  quota: [],
 });
 
 export const emptyState = (): State => ({ repo: emptyRepo(), tasks: new Map() });
@@ -193,7 +202,7 @@ export function taskAt(state: State, table: Table, key: string, now: number): Ta
     named: false,
     lastAt: now,
     start,
-    spend: { usd: 0, review: 0, held: 0, unknown: 0, byRung: {}, byRole: {} },
+    spend: emptyBill(),
     grants: [],
     mismatches: 0,
   };
@@ -221,7 +230,14 @@ export interface Step {
   /** Absent for a person's terminal. */
   seat?: Seat;
   now: number;
+  /** The sub-agent whose step it is, where that matters. */
+  agent?: string;
+  /** Other ledgers have a part in these, so a replay has none. */
+  periods?(): Periods;
 }
+
+/** What all repositories have cost `from` a day on, and had cost when a person last gave a fresh allowance. */
+export type Periods = Record<'day' | 'week', { from: string; usd: number; renewed: number }>;
 
 export const agentOf = (repo: Repo, id: string | undefined): Agent | undefined =>
   repo.agents.find(({ agent }) => agent === id);

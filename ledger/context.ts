@@ -5,10 +5,11 @@ import { type Env, rungsHome } from '../base/home.ts';
 import { type Place, placeOf } from '../base/repository.ts';
 import { plural, some } from '../base/text.ts';
 import { stepAt, type Whose } from '../ladder/seats.ts';
-import type { Step } from '../ladder/state.ts';
+import type { Periods, Step } from '../ladder/state.ts';
 import { type Clues, taskFor } from '../ladder/task.ts';
 import { type Loaded, loadTable } from '../table/layers.ts';
 import { type Ledger, openLedger, type View } from './ledger.ts';
+import { readPeriods } from './periods.ts';
 
 export interface Context extends Loaded {
   env: Env;
@@ -44,8 +45,16 @@ export function whichTask(
   return taskFor(state, table, now, { ...place, ...clues, ...launched, given: flag || env.RUNGS_TASK || tag });
 }
 
-export const stepOf = ({ table }: Context, { state, now }: View, whose: Parameters<typeof stepAt>[3]): Step =>
-  stepAt(state, table, now, whose);
+/** The task and the worktree of a session's main agent. */
+export const mainWork = (context: Context, view: View, session: string): Whose =>
+  whichTask(context, view, { session, isSpawn: true, isCheck: true });
+
+export function stepOf({ table, home }: Context, { state, now }: View, whose: Parameters<typeof stepAt>[3]): Step {
+  const step = stepAt(state, table, now, whose);
+  if (table.limits.max_day_usd === undefined && table.limits.max_week_usd === undefined) return step;
+  let known: Periods | undefined;
+  return { ...step, periods: () => (known ??= readPeriods(home, now)) };
+}
 
 export const tableNotices = ({ errors, untrusted }: Loaded): string[] => (untrusted ? [...errors, untrusted] : errors);
 

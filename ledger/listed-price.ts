@@ -6,7 +6,8 @@ export function listedCost(
   model: string,
   { input, output, cache_read, cache_write, cache_write_1h }: Tokens,
 ): number | undefined {
-  const id = model.replace(/\[.*/, '');
+  // A cloud puts its region and vendor in front, and its own version behind.
+  const id = model.replace(/^.*[./](?=claude)|-v\d+(:\d+)?$|\[.*/g, '').replace('@', '-');
   const usage = {
     input_tokens: input + cache_read + cache_write + cache_write_1h,
     output_tokens: output,
@@ -17,7 +18,7 @@ export function listedCost(
   // The library matches by prefix, which would give a new version the price of an old one.
   const version = (name: string) =>
     name
-      .replace(/[-@]20\d\d.*|-v\d.*|^.*[./](?=claude)/g, '')
+      .replace(/-20\d\d.*|-v\d.*|^.*[./](?=claude)/g, '')
       .match(/\d+/g)
       ?.filter((part) => part !== '0')
       .join();

@@ -4,6 +4,7 @@ import { dollars } from '../base/money.ts';
 import { showClass } from '../ladder/classify.ts';
 import { checkName, showFinding, showFindings } from '../ladder/findings.ts';
 import { isClimb } from '../ladder/position.ts';
+import { windowName } from '../ladder/quota.ts';
 import { lostCache } from '../ladder/steer/wording.ts';
 import { showChoice } from '../table/models.ts';
 import type { Entry } from './entries.ts';
@@ -83,9 +84,14 @@ function facts(entry: Entry): string {
       return `${who} ${mode === 'warn' ? 'would go' : 'goes'} ${path}: ${why}; ${lost ? `loses ${lost}` : 'no cache is lost'}`;
     }
     case 'session':
+      if (entry.meter) return 'its main agent is billed from here';
       return entry.chose
         ? `the person chose the session's ${entry.chose}`
         : 'the conversation was cleared, and its job goes on';
+    case 'halt':
+      return `${entry.agent ? `agent ${entry.agent}` : 'the main agent'} was stopped at ${entry.needs.limits.join(' and ')}`;
+    case 'quota':
+      return `${entry.client}: ${entry.windows.map((it) => `${it.percent}% of the ${windowName(it)} window`).join(', ')}`;
     case 'outage':
       return `${entry.model} cannot be had (${entry.cause})${entry.runs ? `, so its agent went on with ${showChoice(entry.runs)}` : ''}`;
     case 'told':

@@ -2,12 +2,14 @@
 
 import { dollars, exactly } from '../base/money.ts';
 import { HOUR } from '../base/time.ts';
+import { figuresOf } from '../ladder/bill.ts';
 import { showClass } from '../ladder/classify.ts';
 import { checkName } from '../ladder/findings.ts';
 import { holdOf } from '../ladder/hold.ts';
 import { isOpen } from '../ladder/job.ts';
 import { pendingNeeds, reserved, rungFor, unapproved, usage, usedOf } from '../ladder/limits.ts';
 import { failuresAtRung, openFindings, type Position } from '../ladder/position.ts';
+import { windowName, windowsOf } from '../ladder/quota.ts';
 import { attemptsOf } from '../ladder/rounds.ts';
 import { jobsOf } from '../ladder/seats.ts';
 import type { Step } from '../ladder/state.ts';
@@ -49,12 +51,12 @@ export function statusOf(step: Step) {
     grants: task.grants
       .filter(({ until }) => until > now)
       .map(({ until, rung, from }) => ({ rung, limits: Object.keys(from), until: new Date(until).toISOString() })),
-    spend_usd: exactly(spend.usd),
+    ...figuresOf(spend),
     spend_by_rung: rounded(spend.byRung),
     spend_by_role: rounded(spend.byRole),
-    review_usd: exactly(spend.review),
+    review_usd: exactly(spend.byRole.review ?? 0),
     reserved_usd: exactly(reserved(state.repo, task)),
-    unknown_costs: spend.unknown,
+    quota: windowsOf(state.repo, now).map((it) => ({ window: windowName(it), ...it })),
     limits: Object.fromEntries(
       LIMITS.flatMap((name) =>
         table.limits[name] === undefined
@@ -62,7 +64,7 @@ export function statusOf(step: Step) {
           : [[name, { used: exactly(usedOf(step, name)), max: table.limits[name] }]],
       ),
     ),
-    review_launches: usage(step).max_review_launches,
+    review_launches: usage(step, 'max_review_launches'),
     live_agents: state.repo.slots.filter((slot) => slot.task === task.key).length,
     mismatches: task.mismatches,
   };
@@ -107,7 +109,8 @@ function nextFailure(step: Step): string {
 export const shortLine = (it: Status): string =>
   [
     `${it.task} ${it.rung}${it.failures_at_rung > 0 ? ` ${it.failures_at_rung}/${it.failures_to_climb} failed` : ''}`,
-    dollars(it.spend_usd) + (it.unknown_costs > 0 ? '+?' : ''),
+    dollars(it.total_usd) + (it.unknown_costs > 0 ? '+?' : ''),
+    it.quota.length > 0 && `quota ${Math.ceil(Math.max(...it.quota.map(({ percent }) => percent)))}%`,
     it.live_agents > 0 && `${it.live_agents} live`,
     it.held && `held on ${it.held.model ?? it.held.rung}`,
     it.needs_approval && 'needs a person',

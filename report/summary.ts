@@ -1,13 +1,14 @@
 // Adds entries up: where the money went, and what the ladder did.
 
 import { exactly } from '../base/money.ts';
+import { addTo, emptyBill, figuresOf, itemOf } from '../ladder/bill.ts';
 import { wouldChange } from '../ladder/gate/messages.ts';
 import type { Move } from '../ladder/position.ts';
 import { hasOpen, isClimb } from '../ladder/position.ts';
 import type { State } from '../ladder/state.ts';
 import type { Table } from '../table/schema.ts';
 import { describe } from './describe.ts';
-import { type Entry, usdOf } from './entries.ts';
+import type { Entry } from './entries.ts';
 
 export type Summary = ReturnType<ReturnType<typeof summarise>['result']>;
 
@@ -27,14 +28,16 @@ export function summarise(table: Table, state: State, since = '') {
   const passed = new Map<string, boolean>();
   const climbs: (Move & Omit<Note, 'text'>)[] = [];
   const mismatches: Note[] = [];
-  const counts = { receipts: 0, spend_usd: 0, unknown_costs: 0, reruns_refused: 0, reruns_reused: 0, warn_spawns: 0 };
+  const bill = emptyBill();
+  const counts = { receipts: 0, reruns_refused: 0, reruns_reused: 0, warn_spawns: 0 };
   const bump = (map: Map<string, number>, key: string, by = 1) => map.set(key, (map.get(key) ?? 0) + by);
 
   function charge(entry: Extract<Entry, { kind: 'cost' | 'check' }>): void {
-    const usd = usdOf(entry);
-    if (entry.kind === 'cost' ? entry.unknown : entry.unknown_cost) counts.unknown_costs++;
-    if (usd === 0) return;
-    counts.spend_usd += usd;
+    const item = itemOf(entry);
+    if (entry.kind === 'cost' ? entry.unknown : entry.unknown_cost) bill.unknown++;
+    if (item) addTo(bill, item);
+    if (!item?.usd || item.role === 'main') return;
+    const { usd } = item;
     bump(spend.task, entry.task, usd);
     bump(spend.rung, entry.rung ?? 'none', usd);
     bump(spend.role, entry.kind === 'cost' ? entry.role : 'review', usd);
@@ -74,13 +77,13 @@ export function summarise(table: Table, state: State, since = '') {
     return {
       since: since || null,
       ...counts,
-      spend_usd: exactly(counts.spend_usd),
+      ...figuresOf(bill),
       spend_by_task: ranked(spend.task),
       spend_by_rung: ranked(spend.rung),
       spend_by_role: ranked(spend.role),
       spend_by_model: ranked(spend.model),
       accepted_tasks: accepted,
-      cost_per_accepted_task_usd: accepted > 0 ? exactly(counts.spend_usd / accepted) : null,
+      cost_per_accepted_task_usd: accepted > 0 ? exactly(bill.usd / accepted) : null,
       pass_rates: [...judged]
         .sort(([a], [b]) => a.localeCompare(b, 'en', { numeric: true }))
         .map(([rung, it]) => ({ rung, ...it, rate: it.passed / (it.passed + it.failed) })),

@@ -4,7 +4,7 @@ import { writePrivate } from '../base/files.ts';
 import { readVerdict } from '../checks/verdict.ts';
 import type { Guarded, Terms } from '../guard/admission.ts';
 import { guard, type Reviewer } from '../guard/guard.ts';
-import { totalUsd } from '../ladder/spend.ts';
+import { totalUsd } from '../ladder/bill.ts';
 import { briefReviewer } from '../ledger/briefings.ts';
 import { charges } from '../ledger/prices.ts';
 import { showChoice } from '../table/models.ts';

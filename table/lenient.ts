@@ -31,6 +31,14 @@ const numeric = (value: unknown) =>
 export const amount = (least = 0) =>
   tidy(numeric, z.number('must be a number, such as 2 or 2.5').check(z.gte(least, `must be ${least} or more`)));
 
+export const percent = () =>
+  tidy(
+    (value) => (typeof value === 'string' ? value.replace(/\s*%\s*$/, '') : value),
+    amount().check(
+      z.refine((value) => value <= 100 && (value === 0 || value >= 1), 'must be a percentage, such as 90'),
+    ),
+  );
+
 export const count = (least = 0) =>
   tidy(numeric, z.int('must be a whole number').check(z.gte(least, `must be ${least} or more`)));
 

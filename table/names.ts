@@ -20,8 +20,12 @@ export const KINDS = ['inquiry', 'task', 'debug'] as const;
 export type Complexity = (typeof COMPLEXITIES)[number];
 export type Kind = (typeof KINDS)[number];
 
+/** The limits that stop a running agent. */
+export const BUDGETS = ['max_task_usd', 'max_agent_usd', 'max_session_usd', 'max_day_usd', 'max_week_usd'] as const;
+export type Budget = (typeof BUDGETS)[number];
+
 /** The limits that a person's grant renews. */
-export const LIMITS = ['max_rung_climbs', 'max_review_launches', 'max_total_review_usd', 'max_task_usd'] as const;
+export const LIMITS = ['max_rung_climbs', 'max_review_launches', 'max_total_review_usd', ...BUDGETS] as const;
 export type Limit = (typeof LIMITS)[number];
 
 /** The kinds of check besides tests and reviews. Their findings are diagnostics. */

@@ -4,7 +4,7 @@ import * as z from 'zod/mini';
 import { escalateSettings } from './escalate-schema.ts';
 import { globs } from './globs.ts';
 import { guardSettings } from './guard-schema.ts';
-import { amount, choice, count, flag, list, named, names, pattern, section, text, word } from './lenient.ts';
+import { amount, choice, count, flag, list, named, names, pattern, percent, section, text, word } from './lenient.ts';
 import { MODES, perClient, SESSIONS } from './names.ts';
 import { shellSettings } from './shell-schema.ts';
 import { signSettings } from './signs-schema.ts';
@@ -56,6 +56,7 @@ const price = section({
   cache_read: z.optional(amount()),
   cache_write: z.optional(amount()),
   cache_write_1h: z.optional(amount()),
+  fast: z.optional(amount(1)),
   long: z.optional(section({ above: count(), input: amount(), output: amount() })),
 });
 
@@ -79,6 +80,11 @@ export const tableSchema = section({
     max_review_launches: z.optional(count()),
     max_total_review_usd: z.optional(amount()),
     max_task_usd: z.optional(amount()),
+    max_agent_usd: z.optional(amount()),
+    max_session_usd: z.optional(amount()),
+    max_day_usd: z.optional(amount()),
+    max_week_usd: z.optional(amount()),
+    max_quota_percent: z.optional(percent()),
     max_live_agents: z.optional(count()),
     max_depth: z.optional(count()),
   }),
@@ -123,6 +129,7 @@ export const tableSchema = section({
   ...escalateSettings,
   ...solveSettings,
   prices: named(price),
+  surcharges: section({ fast: amount(1), one_region: amount(1), web_search: amount() }),
   test_files: globs(),
   note_files: globs(),
   at_work: section({ requests: list(pattern()), diagnostics: pattern(), asides: pattern(), dismissals: pattern() }),

@@ -45,6 +45,10 @@ export const keepFilter = (home: string, table: Table): void =>
 /** From now on these commands reach Rungs whatever they print. */
 export const watch = (home: string, commands: string[]): void => ifWritable(() => refreshLearned(home, commands));
 
+/** A limit can stop an agent only at a call that reaches Rungs, so in this client's process every shell command does. */
+export const watchAll = (home: string, pid: number): void =>
+  ifWritable(() => writeFileSync(join(home, 'cache', `limited-${pid}`), ''));
+
 function ifWritable(write: () => void): void {
   try {
     write();

@@ -13,7 +13,10 @@ export const claude: Client = {
   write,
   voice,
   resolve,
-  transcripts,
+  transcripts: {
+    ...transcripts,
+    sideRequests: async (transcript, table) => (await import('./side-requests.ts')).sideRequests(transcript, table),
+  },
   headless: async () => (await import('./headless.ts')).headless,
   work: async (transcript, agent) => (await import('./work.ts')).work(transcript, agent),
   past: async () => (await import('./past.ts')).past,

@@ -82,6 +82,7 @@ export interface On {
   (event: 'turn.step', hook: ($: Engine, e: Step, next: Next) => Stream): void;
   (event: 'command.run', matcher: Fields, hook: Hook<CommandRun, Promise<Fields>>): void;
   (event: 'session.start', hook: Hook<Fields, Promise<Fields>>): void;
+  (event: 'session.measure', matcher: Fields, hook: Hook<Fields, Promise<Fields>>): void;
   (event: 'session.append', matcher: Fields, hook: Hook<Fields, Promise<Fields>>): void;
   (event: `classic.${string}`, hook: Hook<Fields, Promise<Fields>>): void;
   (event: `classic.${string}`, matcher: Fields, hook: Hook<Fields, Promise<Fields>>): void;

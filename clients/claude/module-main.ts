@@ -4,9 +4,10 @@ import type { Answer } from '../client.ts';
 import type { CommandRun, Engine, Fields, Next, Step, Stream } from './module-api.ts';
 import { ask, askAnyhow, isSteering } from './module-process.ts';
 import { type Held, request } from './module-request.ts';
+import { lastWord, metered, type Spender } from './module-spend.ts';
 
 /** `base` has the fields that a hook's payload starts with, and `own` is what the client would run without Rungs. */
-export const main: Held & { base: Fields; own?: Choice } = { base: {} };
+export const main: Held & Spender & { base: Fields; own?: Choice } = { base: {} };
 
 let planning = false;
 /** Set from a resumed conversation's start until its first request. */
@@ -20,7 +21,7 @@ let chooser: string | undefined;
 let unrecorded: string | undefined;
 
 /** A person may type a command before the client has announced the session's start. */
-async function tell($: Engine, facts: Fields): Promise<Answer | undefined> {
+export async function tell($: Engine, facts: Fields): Promise<Answer | undefined> {
   const [session_id, cwd] = await Promise.all([$.session.id(), $.session.cwd()]);
   return askAnyhow($, { ...main.base, session_id, cwd, ...facts });
 }
@@ -41,6 +42,7 @@ export async function begun($: Engine, e: Fields): Promise<void> {
   const follows = main.base.session_id;
   main.base = { session_id: e.session_id, transcript_path: e.transcript_path, cwd: e.cwd };
   noteMode(e);
+  if (follows !== e.session_id) main.recent = [];
   if (e.source === 'resume' || e.source === 'fork') resumed = { warm: e.prompt_cache_likely_expired === false };
   if (!isSteering()) return pin($);
   if (!e.source || e.source === 'compact') return;
@@ -51,7 +53,11 @@ export async function begun($: Engine, e: Fields): Promise<void> {
 }
 
 export async function* mainStep($: Engine, e: Step, next: Next): Stream {
-  const answer = isSteering() ? await course($, e) : undefined;
+  const answer = isSteering() || isSteering('budgets') ? await course($, e) : undefined;
+  return yield* answer?.halt ? lastWord(e, answer.halt) : metered(main, answer, () => onCourse($, e, next, answer));
+}
+
+async function* onCourse($: Engine, e: Step, next: Next, answer: Answer | undefined): Stream {
   main.own = answer?.own ?? { model: ownModel(e), effort: e.effort };
   const { own } = main;
   const failed = `Running ${own.model}, your own model, as Rungs could not run. \`rungs doctor\` says why.`;
@@ -77,6 +83,7 @@ async function course($: Engine, e: Step): Promise<Answer | undefined> {
     model: ownModel(e),
     effort: { level: e.effort },
     rungs_running: main.acting,
+    rungs_recent: main.recent ?? [],
     permission_mode: planning ? 'plan' : undefined,
     index: e.index,
     resumed: resumed !== undefined,

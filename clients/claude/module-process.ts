@@ -17,7 +17,7 @@ let resident: Promise<Line | undefined> | undefined;
 /** After a failure, the time from which a prompt starts another process. */
 let retryAt = Number.POSITIVE_INFINITY;
 let mark: string | undefined;
-let steers = { main: false, agents: false };
+let steers = { main: false, agents: false, budgets: false };
 /** A single run has failed too, so none is tried until the next prompt. */
 let isBroken = false;
 let watched = /./;

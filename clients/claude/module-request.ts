@@ -11,7 +11,7 @@ export interface Held {
   awaited?: string;
 }
 
-type Report = (facts: { failed: Choice; next?: Choice; answered?: boolean }) => Promise<Answer | undefined>;
+export type Report = (facts: { failed: Choice; next?: Choice; answered?: boolean }) => Promise<Answer | undefined>;
 
 export async function* request(agent: Held, pin: Choice, e: Step, next: Next, report: Report): Stream {
   function send({ model = e.model, effort = e.effort }: Choice): Stream {

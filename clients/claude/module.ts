@@ -5,25 +5,27 @@
 import type { Choice } from '../../table/models.ts';
 import type { Answer } from '../client.ts';
 import type { Engine, Fields, On, Step } from './module-api.ts';
-import { begun, choosing, main, mainStep, noteMode, order, printed, switched } from './module-main.ts';
-import { ask, duringCall, isLeftToHooks, isSteering, looksLikeCheck } from './module-process.ts';
-import { type Held, request } from './module-request.ts';
+import { begun, choosing, main, mainStep, noteMode, order, printed, switched, tell } from './module-main.ts';
+import { ask, askAnyhow, duringCall, isLeftToHooks, isSteering, looksLikeCheck } from './module-process.ts';
+import { type Held, type Report, request } from './module-request.ts';
+import { lastWord, metered, type Spender } from './module-spend.ts';
 
 let skillCalls = 0;
 
 /** By agent id. */
 const agents = new Map<
   string,
-  Held & {
-    cwd?: unknown;
-    type?: unknown;
-    call?: string;
-    spawned?: boolean;
-    fresh?: boolean;
-    started?: Promise<unknown>;
-    /** The size of its conversation. */
-    tokens?: number;
-  }
+  Held &
+    Spender & {
+      cwd?: unknown;
+      type?: unknown;
+      call?: string;
+      spawned?: boolean;
+      fresh?: boolean;
+      started?: Promise<unknown>;
+      /** The size of its conversation. */
+      tokens?: number;
+    }
 >();
 /** By tool call, from its decision until it ends. */
 const calls = new Map<string, { agent?: string; decided?: Answer }>();
@@ -203,6 +205,9 @@ export function register(on: On): void {
     return next(e);
   });
   on('session.append', { door: 'command' }, ($, e, next) => printed($, e.message).then(() => next(e)));
+  on('session.measure', { changed: 'rateLimits' }, ($, e, next) =>
+    tell($, { hook_event_name: 'Quota', windows: e.rateLimits }).then(() => next(e)),
+  );
   on('classic.PostModelSwitch', ($, e, next) => switched($, e).then(() => next(e)));
   on('classic.PostToolBatch', (_$, e, next) => {
     noteMode(e);
@@ -214,28 +219,34 @@ export function register(on: On): void {
     const agent = agentOf(e.agentId);
     if (!agent.spawned) await Promise.allSettled([...starting, agent.started]);
     const refusal = !agent.spawned && agent.type && skillCalls > 0 ? await holdSkill($, e) : undefined;
-    if (refusal) {
-      yield { kind: 'text', index: 0, text: refusal };
-      return { turnId: e.turnId, index: e.index, answer: refusal, toolUses: [], stopReason: 'end_turn', usage: null };
-    }
+    if (refusal) return yield* lastWord(e, refusal);
     const own = { ...main.base, agent_id: e.agentId, tool_use_id: agent.call };
-    if (e.index > 0 && agent.spawned && isSteering('agents')) {
-      const { acting, tokens, cwd = main.base.cwd } = agent;
-      const facts = {
-        cwd,
-        index: e.index,
-        model: e.model,
-        rungs_running: acting,
-        tokens,
-        warm: true,
-        window: Number.MAX_SAFE_INTEGER,
-      };
-      agent.pin = (await ask($, { ...own, hook_event_name: 'Request', ...facts }))?.runs ?? agent.pin;
-    }
-    if (!agent.pin) agent.acting = { model: e.model, effort: e.effort };
-    const response = yield* agent.pin
-      ? request(agent, agent.pin, e, next, (facts) => ask($, { ...own, hook_event_name: 'Unanswered', ...facts }))
-      : next(e);
+    const { acting, tokens, recent = [], cwd = main.base.cwd } = agent;
+    const facts = {
+      cwd,
+      index: e.index,
+      model: e.model,
+      rungs_running: acting,
+      rungs_recent: recent,
+      tokens,
+      warm: true,
+      window: Number.MAX_SAFE_INTEGER,
+    };
+    const asked = { ...own, hook_event_name: 'Request', ...facts };
+    const mayClimb = e.index > 0 && isSteering('agents');
+    const answer = !agent.spawned
+      ? undefined
+      : isSteering('budgets')
+        ? await askAnyhow($, asked)
+        : mayClimb
+          ? await ask($, asked)
+          : undefined;
+    if (answer?.halt) return yield* lastWord(e, answer.halt);
+    agent.pin = answer?.runs ?? agent.pin;
+    const { pin } = agent;
+    if (!pin) agent.acting = { model: e.model, effort: e.effort };
+    const report: Report = (facts) => ask($, { ...own, hook_event_name: 'Unanswered', ...facts });
+    const response = yield* metered(agent, answer, () => (pin ? request(agent, pin, e, next, report) : next(e)));
     const { input_tokens = 0, cache_read_input_tokens = 0, cache_creation_input_tokens = 0 } = response.usage ?? {};
     agent.tokens = input_tokens + cache_read_input_tokens + cache_creation_input_tokens;
     return response;

@@ -12,7 +12,7 @@ import { failed, notifications, succeeded } from './ends.ts';
 import { AGENT_TAKES_EFFORT, fallbacksOf, familyName, isUnlisted } from './offer.ts';
 import { skillPassages } from './skills.ts';
 import { runningClient, settingsAt } from './startup.ts';
-import { steeringEvent } from './steering.ts';
+import { responseIn, steeringEvent } from './steering.ts';
 import { agentTranscript, lastChoice } from './transcript.ts';
 
 /** The errors that are about the model. With the parent at work, a refused key or bill is about the model too. */
@@ -43,8 +43,9 @@ export function read(value: unknown, env: Env): Event | undefined {
     model: familyName(string(model), env),
     effort: string(effort),
   });
+  const recent = Array.isArray(payload.rungs_recent) ? payload.rungs_recent.map(fields).map(responseIn) : undefined;
   const running = isMap(payload.rungs_running) ? choice(payload.rungs_running) : undefined;
-  const common = { ...base, transcript, lacks, effortless, running };
+  const common = { ...base, transcript, lacks, effortless, running, recent, origin: env.CLAUDE_PROJECT_DIR };
   const { agent } = common;
   // The module sets the model on each request, whatever the mode or the kind of agent. It is `late` once no dialog can be raised.
   const held = payload.rungs_module !== undefined;
@@ -162,7 +163,7 @@ export function read(value: unknown, env: Env): Event | undefined {
         : undefined;
     }
     case 'SessionStart':
-      return { ...common, kind: 'session-start' };
+      return { ...common, kind: 'session-start', fresh: payload.source === 'startup' || payload.source === 'clear' };
     case 'Stop':
       return {
         ...common,
@@ -170,7 +171,7 @@ export function read(value: unknown, env: Env): Event | undefined {
         idle: Array.isArray(payload.background_tasks) && payload.background_tasks.length === 0,
       };
     case 'SessionEnd':
-      return { ...common, kind: 'rest', idle: true };
+      return { ...common, kind: 'rest', idle: true, ended: true };
   }
   return steeringEvent(payload, common, env);
 }

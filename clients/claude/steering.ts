@@ -1,16 +1,35 @@
 // The module's own events about a running agent.
 import type { Env } from '../../base/home.ts';
 import { count, type Fields, fields, string } from '../../base/json.ts';
+import type { Usage } from '../../ladder/spend.ts';
 import { type Choice, outgrows } from '../../table/models.ts';
 import type { Common, Event } from '../client.ts';
 import { familyName, idOf } from './offer.ts';
 import { runningClient, valuesOf } from './startup.ts';
-import { lastChoice } from './transcript.ts';
+import { lastChoice, usageOf } from './transcript.ts';
+
+const WINDOWS = new Map<unknown, number>([
+  ['five_hour', 300],
+  ['seven_day', 10_080],
+]);
+
+/** The module has the two kinds of cache write beside the other counts. */
+export const responseIn = ({ at, usage }: Fields): Usage => ({
+  at: string(at),
+  ...usageOf(string(fields(usage).model) ?? '', { ...fields(usage), cache_creation: usage }),
+});
 
 export function steeringEvent(payload: Fields, common: Common, env: Env): Event | undefined {
   switch (payload.hook_event_name) {
     case 'Request':
       return requestIn(payload, common, env);
+    case 'Quota': {
+      const windows = (Array.isArray(payload.windows) ? payload.windows.map(fields) : []).flatMap((it) => {
+        const minutes = WINDOWS.get(it.kind);
+        return minutes ? { minutes, percent: count(it.percentUsed), resets: string(it.resetsAt) } : [];
+      });
+      return { ...common, kind: 'quota', windows };
+    }
     case 'Order':
       return { ...common, kind: 'order', words: string(payload.args) ?? '', byPerson: payload.by_person === true };
     case 'SessionChange': {

@@ -41,7 +41,22 @@ export function requestIn(line: Fields): (Usage & { id: string }) | undefined {
     !usage
   )
     return undefined;
-  return { id, model, tokens: tokensOf(fields(usage)) };
+  return { id, at: string(line.timestamp), ...usageOf(model, fields(usage)) };
+}
+
+export function usageOf(model: string, used: Fields): Usage {
+  const { speed, inference_geo, server_tool_use, iterations } = used;
+  const advisors = (Array.isArray(iterations) ? iterations.map(fields) : []).filter(
+    ({ type }) => type === 'advisor_message',
+  );
+  return {
+    model,
+    tokens: tokensOf(used),
+    fast: speed === 'fast',
+    inRegion: inference_geo === 'us',
+    searches: count(fields(server_tool_use).web_search_requests),
+    advisors: advisors.map((it) => usageOf(string(it.model) ?? model, it)),
+  };
 }
 
 /** The API's count of cache writes includes the one-hour ones, which have their own price. */

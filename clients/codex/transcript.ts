@@ -40,7 +40,7 @@ export function requestsOf(path: string, from?: number): (Usage & { id: string; 
       if (line.type === 'turn_context') running = string(model);
       if (line.type === 'compacted') compactions.set(compaction_response_id, running);
       const isRequest = line.type === 'token_usage_record' && typeof id === 'string' && typeof model === 'string';
-      return isRequest ? { id, model, thread, tokens: tokensIn(usage) } : undefined;
+      return isRequest ? { id, at: string(line.timestamp), model, thread, tokens: tokensIn(usage) } : undefined;
     },
     from,
   );
@@ -69,7 +69,9 @@ const CAUSES = [
 
 export const transcripts: Transcripts = {
   usage: (transcript, { agent, from }) =>
-    existsSync(transcript) ? requestsOf(transcript, from).filter(({ thread = agent }) => thread === agent) : undefined,
+    existsSync(transcript)
+      ? requestsOf(transcript, from).filter(({ thread = agent }) => !agent || thread === agent)
+      : undefined,
 
   prompts: (transcript) => orElse(() => promptsIn(transcript), ''),
 

@@ -6,6 +6,7 @@ import { plural } from '../../base/text.ts';
 import { type Choice, differs, lowestRung, rungIndex, rungName, showChoice } from '../../table/models.ts';
 import type { Table } from '../../table/schema.ts';
 import { saidOnce } from '../agents.ts';
+import { figuresOf } from '../bill.ts';
 import { showClass } from '../classify.ts';
 import { showFindings } from '../findings.ts';
 import { reserved, usage } from '../limits.ts';
@@ -41,12 +42,13 @@ export function evidence(step: Step): string {
 }
 
 export function spendLine({ state, task }: Step): string {
-  const { usd, unknown } = task.spend;
+  const { total_usd, session_usd, estimated_usd, unknown_costs: unknown } = figuresOf(task.spend);
   const held = reserved(state.repo, task);
   return [
-    `${dollars(usd)} spent`,
+    `${dollars(total_usd)} spent${session_usd > 0 ? ` (${dollars(session_usd)} by the main agent)` : ''}`,
     held > 0 && `${dollars(held)} reserved`,
-    unknown > 0 && `${plural(unknown, 'run')} of unknown cost`,
+    unknown > 0 &&
+      `${plural(unknown, 'run')} of unknown cost${estimated_usd > 0 ? ` (an estimated ${dollars(estimated_usd)})` : ''}`,
   ]
     .filter(Boolean)
     .join(', ');
@@ -55,7 +57,6 @@ export function spendLine({ state, task }: Step): string {
 /** What a person is shown before a grant, in the dialog and in the terminal alike. */
 export function grantFacts(step: Step, needs: Needs, model?: Choice): string {
   const { table, task } = step;
-  const used = usage(step);
   const index = rungIndex(table, needs.rung);
   const { name: _, review_usd, review_only, needs_grant, effort, ...models } = table.rungs[index] ?? {};
   const shown = model
@@ -64,7 +65,8 @@ export function grantFacts(step: Step, needs: Needs, model?: Choice): string {
   const wants = [
     needs.rung && (shown && shown !== needs.rung ? `${needs.rung} (${shown})` : needs.rung),
     ...needs.limits.map(
-      (limit) => `a fresh allowance of ${limit} (${Number(used[limit].toFixed(2))} used, limit ${table.limits[limit]})`,
+      (limit) =>
+        `a fresh allowance of ${limit} (${Number(usage(step, limit).toFixed(2))} used, limit ${table.limits[limit]})`,
     ),
   ].filter(Boolean);
   const on = model && !needs.rung ? ` to run ${showChoice(model)}` : '';

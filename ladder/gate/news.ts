@@ -46,7 +46,7 @@ export function newsOf(step: Step, client: ClientName, voice: Voice, isCarried =
   const writer = modelFor(table, client, 'write', rungFor(step, 'write'));
   const offer =
     offers &&
-    `The next rung, ${rungName(table, offered)} (${showChoice(modelFor(table, client, 'write', offered))}), needs your approval: run \`${approveCommand(voice.rungs, task.key)}\` in a terminal.`;
+    `The next rung, ${rungName(table, offered)} (${showChoice(modelFor(table, client, 'write', offered))}), needs your approval${reason.scarce ? `, as ${reason.scarce}` : ''}: run \`${approveCommand(voice.rungs, task.key)}\` in a terminal.`;
   const hold = holdOf(step);
   const carried = stuck && isCarried();
   const handsOn = stuck && !carried && !hold;

@@ -60,6 +60,11 @@ export function sessionChanged({ state: { repo }, task }: Step, receipt: Receipt
       for (const seat of job.seats.filter((it) => it.session === earlier.id))
         job.seats = keepLatest(job.seats, { ...seat, session: session.id }, MAX_SEATS);
   }
+  if (receipt.meter) {
+    // Lines from before this moment may yet be copied in, as when a conversation is forked.
+    const tail = receipt.meter.fresh ? undefined : { at: receipt.at, models: [] };
+    Object.assign(session, { client: receipt.meter.client, meter: { ...receipt.meter, task: task.key, tail } });
+  }
   // A model is chosen with its effort.
   if (receipt.chose)
     session.chose = { what: session.chose?.what === 'model' ? 'model' : receipt.chose, task: task.key };

@@ -24,7 +24,7 @@ export function reasonFor({ task, job }: Step, { cause, missing = '' }: Course):
   if (cause === 'held') return `you hold task ${task.key} there`;
   if (cause === 'start') return reason && !isClimb(reason.rule) ? reason.why : 'work starts on the lowest rung';
   if (cause !== 'climb') return REASONS[cause];
-  return job.position.liftedAt > 0 && reason ? reason.why : `task ${task.key} starts there`;
+  return reason && (job.position.liftedAt > 0 || reason.scarce) ? reason.why : `task ${task.key} starts there`;
 }
 
 /** By the name that the table has for it, with its rung. */
@@ -47,7 +47,8 @@ export function runningLine(step: Step, { client, own }: Upcoming, course: Cours
     return `Running ${show(own)}${differs(table, client, own, course.runs) ? `. Enforce would run ${show(course.runs)}` : ''}: ${why}.`;
   const later = course.laterEffort ? ` The effort goes to ${course.laterEffort} at your next prompt.` : '';
   const offered = unapproved(step)?.rung;
-  const offer = offered && course.cause === 'climb' ? ` Type /rungs approve to go up to ${offered}.` : '';
+  const offer =
+    offered && !/^(chosen|held|plan)$/.test(course.cause) ? ` Type /rungs approve to go up to ${offered}.` : '';
   return `Running ${show(course.runs)}: ${why}.${later}${offer}`;
 }
 

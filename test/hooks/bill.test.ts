@@ -86,13 +86,18 @@ test('an agent that was set to sonnet and ran on opus is billed as opus, and the
   expect(await world.status()).toMatchObject({ spend_usd: 0.02, mismatches: 1, spend_by_rung: { R1: 0.02 } });
 });
 
-test("a review's reservation is settled by its cost, and held if its price or transcript is unknown", async () => {
+test("a review's reservation is settled by its cost or an estimate, and held if its transcript is unknown", async () => {
   const { world, agent } = setUp();
   expect(await agent('a', [line('m', 1000, 'claude-opus-5-6')], 'code-reviewer')).toBe(5);
   expect(await world.status()).toMatchObject({ spend_usd: 0.02, reserved_usd: 0, unknown_costs: 0 });
   await agent('b', [line('m', 1000, 'claude-opus-99')], 'code-reviewer');
   await agent('c', undefined, 'code-reviewer');
-  expect(await world.status()).toMatchObject({ spend_usd: 0.02, reserved_usd: 10, unknown_costs: 2 });
+  expect(await world.status()).toMatchObject({
+    spend_usd: 0.02,
+    estimated_usd: 0.02,
+    reserved_usd: 5,
+    unknown_costs: 2,
+  });
 });
 
 test('max_task_usd stops every spawn, and a grant renews it', async () => {
@@ -100,7 +105,7 @@ test('max_task_usd stops every spawn, and a grant renews it', async () => {
   const { spawn } = hooksOf(world);
   await agent('a', [line('m', 150_000)]);
   expect((await spawn({ subagent_type: 'Explore' })).permissionDecisionReason).toContain(
-    'max_task_usd (1.5 used, limit 1)',
+    'has spent $1.50, and max_task_usd is $1.00',
   );
   await asPerson(world, ['approve-top'], { answer: 'y' });
   expect((await spawn()).permissionDecision).toBeUndefined();

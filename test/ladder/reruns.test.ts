@@ -146,7 +146,7 @@ describe('the gate for a full run', () => {
 
 test('review limits stop a review that does not fit, and never a test run', () => {
   const step = given();
-  step.task.spend.review = 55;
+  step.task.spend.byRole.review = 55;
   expect(ask(step, { reserve_usd: 5 }).kind).toBe('run');
   expect(ask(step, { reserve_usd: 6 })).toEqual({ kind: 'limit', needs: { limits: ['max_total_review_usd'] } });
   Object.assign(step.task, { named: true });

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { addUp, beyond, costOf, priceOf, totalTokens, totalUsd } from '../../ladder/spend.ts';
+import { totalUsd } from '../../ladder/bill.ts';
+import { addUp, beyond, costOf, priceOf, totalTokens } from '../../ladder/spend.ts';
 import { NAMED, NEEDS, REVIEW, SUITE, story } from '../support/story.ts';
 import { shippedTable } from '../support/table.ts';
 
@@ -27,7 +28,7 @@ describe("a reviewer's reservation", () => {
     bill(s, { models: [charge('opus', 10, 1)], bytes: 90 });
     expect(s.status()).toMatchObject({ reserved_usd: 0, spend_usd: 1, review_usd: 1, unknown_costs: 0 });
     bill(s, { models: [charge('opus', 5, 2)], bytes: 120 });
-    expect(s.agent('r')).toMatchObject({ owed: false, billedBytes: 120, billed: [charge('opus', 15, 3)] });
+    expect(s.agent('r')).toMatchObject({ owed: false, billedBytes: 120, spent: 3 });
   });
 
   test.each([

@@ -33,14 +33,19 @@ export const claude = {
 
   /**
    * Starts the mock, and returns the environment that points the client at it.
-   * `refuses` gives the status with which a request fails, whatever the script says. `usage` changes its tokens.
+   * `refuses` gives the status with which a request fails, whatever the script says. `usage` changes its tokens,
+   * and `headers` are sent with every answer.
    */
-  async mock(world, script, { background = false, bedrock = false, refuses = (_) => 0, usage = (_) => ({}) } = {}) {
+  async mock(
+    world,
+    script,
+    { background = false, bedrock = false, refuses = (_) => 0, usage = (_) => ({}), headers = () => ({}) } = {},
+  ) {
     world.write({
       '~/.claude/agents/code-reviewer.md': '---\nname: code-reviewer\ndescription: Reviews code\n---\nReview.\n',
     });
     const requests = [];
-    const url = await serve(world, respond(script, requests, { background, refuses, usage }));
+    const url = await serve(world, respond(script, requests, { background, refuses, usage, headers }));
     const env = {
       PATH: `${PINNED}:${world.env.PATH}`,
       SHELL: '/bin/bash',
@@ -105,9 +110,10 @@ function bedrockStream(res) {
 /** Ids stay unique when a session is continued against another mock. */
 let serial = 0;
 
-function respond(script, requests, { background, refuses, usage: used }) {
+function respond(script, requests, { background, refuses, usage: used, headers: sent }) {
   const actors = new Map();
   return async ({ url, headers, body }, res) => {
+    for (const [name, value] of Object.entries(sent())) res.setHeader(name, value);
     const json = (status, value) =>
       res.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(value));
     const [, onBedrock, streamed] = /^\/model\/(.+)\/invoke(-with-response-stream)?$/.exec(url) ?? [];
