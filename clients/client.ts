@@ -22,6 +22,10 @@ export interface Common {
   transcript?: string;
   /** The folder in which the session began, if `cwd` may be another. */
   origin?: string;
+  /** Finds the main agent's transcript, if one of the client's own helpers is acting in its name. */
+  mainTranscript?(): string | undefined;
+  /** The acting agent's turn, where no reply can end it. */
+  ongoing?: { id: string; interrupt(): Promise<void> };
   /** The acting agent's latest responses, which its transcript may not have yet. */
   recent?: Usage[];
   /** The plan's windows, where only the transcript tells of them. */
@@ -253,6 +257,8 @@ export interface Transcripts {
   prompts(transcript: string): string;
   /** What the client has counted for a whole session beyond its transcripts, if it has left that count. */
   sideRequests?(transcript: string, table: Table): Promise<Usage[]>;
+  /** The requests of the client's own helpers in a session, where each has a transcript that no hook announces. */
+  helperRequests?(transcript: string): Usage[];
   /** The agent's own requests, or with none named the main agent's, each once. Undefined if the transcript is not there. */
   usage(transcript: string, agent: { agent?: string; type?: string; from?: number }): Usage[] | undefined;
 }

@@ -26,24 +26,36 @@ export interface Billing {
 }
 
 export async function billSession(here: Context, client: ClientName, event: Common, how: Billing = {}): Promise<void> {
-  const { session: id, transcript } = event;
+  const { session: id, transcript, mainTranscript } = event;
   // What Rungs launches is billed when it ends.
   if (here.env.RUNGS_LAUNCH || event.agent || !transcript) return;
   const context = await whereBilled(here, event);
   const view = await context.ledger.read();
   const whose = mainWork(context, view, id);
-  const own = view.state.repo.sessions.find((it) => it.id === id);
-  if (!own?.meter) {
-    // What it spent before Rungs saw it is history.
-    const meter = { client, transcript, bytes: how.fresh ? 0 : sizeOf(transcript), fresh: how.fresh };
-    await context.ledger.update(({ add }) => add({ kind: 'session', ...whose, session: id, meter }));
-    return;
-  }
+  const known = view.state.repo.sessions.find((it) => it.id === id);
+  const own = known?.meter ? known : await startMeter(context, client, event, whose, how.fresh);
+  if (!own?.meter) return;
   await billMain(context, own, whose);
-  if (how.ended && own.meter.fresh) await billSideRequests(context, own, whose);
+  if (own.meter.fresh && (how.ended || how.others || mainTranscript))
+    await billSideRequests(context, own, whose, how.ended);
   for (const other of how.others ? view.state.repo.sessions : [])
-    if (other !== own && other.meter)
+    if (other.id !== id && other.meter)
       await billMain(context, other, { task: other.meter.task, worktree: other.worktree });
+}
+
+async function startMeter({ ledger }: Context, client: ClientName, event: Common, whose: Whose, isFresh?: boolean) {
+  const { session } = event;
+  const transcript = event.mainTranscript ? event.mainTranscript() : event.transcript;
+  if (!transcript) return undefined;
+  // A session that only runs a review announces no start.
+  const fresh = isFresh ?? clients[client].transcripts.usage(transcript, {})?.length === 0;
+  // What it spent before Rungs saw it is history.
+  const meter = { client, transcript, bytes: fresh ? 0 : sizeOf(transcript), fresh };
+  return ledger.update(({ state, add }) => {
+    const find = () => state.repo.sessions.find(({ id }) => id === session);
+    if (!find()?.meter) add({ kind: 'session', ...whose, session, meter });
+    return find();
+  });
 }
 
 const sizeOf = (path: string) => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
@@ -67,11 +79,13 @@ async function billMain({ table, ledger }: Context, { id, meter, rung }: Session
   });
 }
 
-/** Compactions and the like are in no transcript, but a client may leave its own count at a session's end. */
-async function billSideRequests({ table, ledger }: Context, { id, meter }: Session, whose: Whose): Promise<void> {
-  const requests = meter && (await clients[meter.client].transcripts.sideRequests?.(meter.transcript, table));
-  const all = await charges(table, requests ?? []);
-  const models = beyond(all, meter?.side);
+/** What is not in the session's own transcript: its helpers' requests, and a count that a client leaves at its end. */
+async function billSideRequests({ table, ledger }: Context, { id, meter }: Session, whose: Whose, ended?: boolean) {
+  if (!meter) return;
+  const { sideRequests, helperRequests } = clients[meter.client].transcripts;
+  const counted = ended ? await sideRequests?.(meter.transcript, table) : [];
+  const all = await charges(table, [...(counted ?? []), ...(helperRequests?.(meter.transcript) ?? [])]);
+  const models = beyond(all, meter.side);
   if (models.length > 0)
     await ledger.update(({ add }) =>
       add({

@@ -7,14 +7,16 @@ import { runProcess } from '../guard/process/run.ts';
 import { readTree } from '../guard/tree/fingerprint.ts';
 import { totalUsd } from '../ladder/bill.ts';
 import { checkKey, wholeCommand } from '../ladder/findings.ts';
+import { approveCommand, grantFacts } from '../ladder/gate/messages.ts';
 import type { Draft } from '../ladder/receipt.ts';
-import type { Effect } from '../ladder/state.ts';
+import { agentOf, type Effect } from '../ladder/state.ts';
 import { uniqueId } from '../ledger/lines.ts';
 import { openLog, saveLog } from '../ledger/logs.ts';
 import { saveNote } from '../ledger/notes.ts';
 import { charges } from '../ledger/prices.ts';
 import { showChoice } from '../table/models.ts';
 import type { ClientName } from '../table/names.ts';
+import { budgetsPassed, dollarsLeft, launchStep, watchSpending } from './allowance.ts';
 import { admitLaunch, collector, type Halt, type Launcher, stepNow } from './launcher.ts';
 
 export interface Written {
@@ -90,36 +92,50 @@ export async function write(
   launcher.say(`${client} ${role === 'write' ? 'writes' : 'reads'} on ${rung} (${showChoice(launch)})`);
   const log = openLog(ledger.logFolder(), id, table);
   const stdout = collector();
-  const argv = headless.argv({ model, effort, writes: role === 'write', commands });
+  const budget = await dollarsLeft(launcher, id);
+  const argv = headless.argv({ model, effort, writes: role === 'write', commands, budget });
+  const spending = watchSpending(launcher, id, () => {
+    const { usage, error } = headless.read(stdout.text(), env);
+    return error && usage;
+  });
   const ending = await runProcess({
     argv,
     cwd: place.cwd,
     env,
     input: launcher.mask(prompt),
-    signal: launcher.signal,
+    signal: AbortSignal.any([launcher.signal, spending.signal]),
     onStart: launcher.onClient,
     log,
     show: false,
     timeoutMs: launcher.timeoutMs,
-    onStdout: stdout.onStdout,
+    onStdout(chunk) {
+      stdout.onStdout(chunk);
+      if (budget) spending.printed();
+    },
   });
+  spending.close();
   log.close();
   launcher.onClient?.();
 
   const { said: raw, usage, error, transcript } = headless.read(stdout.text(), env);
   const said = launcher.mask(raw);
   const fault = ending.kind === 'exited' ? (error === 'FAILED' ? undefined : error) : ending.kind.toUpperCase();
-  const failed = !fault && error === 'FAILED';
+  // A writer that a hook has stopped may end as if all were well.
+  const isCutShort = fault || error || agentOf((await ledger.read()).state.repo, id)?.haltedOn;
+  const limits = isCutShort && !launcher.signal.aborted ? await budgetsPassed(launcher, id, usage) : [];
+  const isHalted = limits.length > 0;
+  const failed = !fault && !isHalted && error === 'FAILED';
   const models = await charges(table, usage ?? []);
   const unknown = !usage || models.some(({ usd }) => usd === undefined) || undefined;
   const tree = await fingerprint();
-  const account = said && !error ? saveLog(ledger.logFolder(), `${id}-said`, said, table) : undefined;
+  const account = said && !error && !isHalted ? saveLog(ledger.logFolder(), `${id}-said`, said, table) : undefined;
 
   const stopped = await ledger.update(({ add }) => {
+    if (isHalted) add({ kind: 'halt', ...about, session: id, needs: { limits } });
     const effect = add({
       kind: 'stop',
       ...about,
-      outcome: fault ? 'error' : 'done',
+      outcome: fault || isHalted ? 'error' : 'done',
       launched: true,
       tree,
       rung,
@@ -141,6 +157,11 @@ export async function write(
     effect,
     work: transcript ? await clients[client].work(transcript, '') : undefined,
   };
+  if (isHalted) {
+    const facts = grantFacts(launchStep(launcher, await ledger.read(), id), { limits });
+    const why = `The ${role === 'write' ? 'writer' : 'reader'} was stopped at a limit, and its work so far is left in place. ${facts} To go on, run \`${approveCommand(launcher.rungs, ref.task)}\` in a terminal, and then this command again.`;
+    return { ...written, halt: 'person', why };
+  }
   if (ending.kind === 'signalled') return { ...written, halt: 'interrupted', why: 'Interrupted.' };
   return fault
     ? {

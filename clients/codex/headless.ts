@@ -2,7 +2,7 @@
 import { fields, parseJson, string } from '../../base/json.ts';
 import type { Headless, Ran } from '../client.ts';
 import { past } from './past.ts';
-import { requestsOf } from './transcript.ts';
+import { requestsOf } from './spent.ts';
 
 const CAUSES: [RegExp, Ran['error']][] = [
   [/\b429\b|usage limit|quota|rate limit/i, 'QUOTA'],

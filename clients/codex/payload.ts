@@ -2,10 +2,11 @@ import type { Env } from '../../base/home.ts';
 import { type Fields, fields, parseJson, string } from '../../base/json.ts';
 import { splitName, tagsIn } from '../../ladder/gate/tags.ts';
 import type { Choice } from '../../table/models.ts';
-import type { Event } from '../client.ts';
+import type { Common, Event } from '../client.ts';
 import { open } from '../hook-protocol.ts';
 import { setupOf, whyLacking } from './offer.ts';
-import { effortIn, transcripts } from './transcript.ts';
+import { quotaIn, rolloutBeside } from './spent.ts';
+import { effortIn, folderOf, transcripts } from './transcript.ts';
 
 /** Agent tools carry a namespace in front of their name, which the configuration can change. */
 const TOOLS = /(spawn_agent|followup_task|send_input|resume_agent|wait_agent|close_agent|^Bash)$/;
@@ -25,7 +26,18 @@ export function read(value: unknown, env: Env): Event | undefined {
     transcript && !base.agent
       ? async (use) => (await import('./live-thread.ts')).withThread({ id: base.session, transcript, env }, use)
       : undefined;
-  const common = { ...base, transcript, lacks, live };
+  const turn = string(payload.turn_id);
+  // A review's hooks name no agent, and the session that has asked for it.
+  const isHelper = transcript && !base.agent && isOthers(transcript, base.session);
+  const common: Common = {
+    ...{ ...base, transcript, lacks, live },
+    origin: transcript && folderOf(transcript),
+    quota: transcript ? () => quotaIn(transcript) : undefined,
+    mainTranscript: isHelper ? () => rolloutBeside(transcript, base.session) : undefined,
+    ongoing: turn
+      ? { id: turn, interrupt: async () => (await import('./interrupt.ts')).interrupt(common, turn, env) }
+      : undefined,
+  };
   const { agent } = common;
   const acting = () => ({ model: string(payload.model), effort: transcript && effortIn(transcript) });
   const command = string(input.command) ?? '';
@@ -84,18 +96,22 @@ export function read(value: unknown, env: Env): Event | undefined {
       return agent ? { ...common, kind: 'start', agent, type: string(payload.agent_type) } : undefined;
     case 'SubagentStop': {
       const said = string(payload.last_assistant_message) ?? '';
-      return agent ? { ...common, kind: 'stop', agent, said, ran: acting(), turn: string(payload.turn_id) } : undefined;
+      return agent ? { ...common, kind: 'stop', agent, said, ran: acting(), turn } : undefined;
     }
     case 'SessionStart':
-      return { ...common, kind: 'session-start' };
+      return { ...common, kind: 'session-start', fresh: /^(startup|clear|fork)$/.test(String(payload.source)) };
     case 'Idle':
       return { ...common, kind: 'idle' };
     case 'Stop':
+      return { ...common, kind: 'rest', idle: false };
     case 'SessionEnd':
-      return { ...common, kind: 'rest', idle: payload.hook_event_name === 'SessionEnd' };
+      return { ...common, kind: 'rest', idle: true, ended: true };
   }
   return undefined;
 }
+
+const isOthers = (rollout: string, thread: string) =>
+  (/-([\da-f-]{36})\.jsonl$/.exec(rollout)?.[1] ?? thread) !== thread;
 
 /** A spawn with a task name has an encrypted message. One without has plain text. */
 function request(input: Fields) {

@@ -4,6 +4,10 @@ import { answer } from '../hook-protocol.ts';
 
 /** Codex ignores a rewrite that comes without `allow`. There, `allow` skips neither the sandbox nor an approval. */
 export function write(payload: unknown, reply: Reply): object {
+  if (reply.halt) {
+    const deny = `${reply.halt} Call no more tools, or this turn will be interrupted. End it now, and pass this on.`;
+    return answer(payload, { deny, message: reply.halt }, {});
+  }
   if (!reply.rewrite) return answer(payload, reply, {});
   const { model, effort } = reply.rewrite;
   const updatedInput = { ...fields(fields(payload).tool_input), model, reasoning_effort: effort };

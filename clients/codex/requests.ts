@@ -1,38 +1,19 @@
 // The main agent's requests and compactions in an old rollout.
-import { type Fields, fields, string } from '../../base/json.ts';
+import { fields } from '../../base/json.ts';
 import { totalTokens } from '../../ladder/spend.ts';
 import type { Moment, RequestReader } from '../history.ts';
-import { tokensIn } from './transcript.ts';
+import { tokensIn, usageReader } from './usage.ts';
 
 export function requestReader(): RequestReader {
   const known = new Set<string>();
   /** Where the model's answer began. Its tokens are written later, often after the results of its calls. */
   let begun: { index: number; now: Moment } | undefined;
-  let [prompted, planning, hasRecords, marksTurns] = [true, false, false, false];
-  /** The id of the turn or, in the oldest rollouts, of the thread. A fork's copy keeps it. */
-  let scope: unknown;
-  let counted: unknown;
-
-  /** Newer clients write both a record and a count for each request. */
-  function usageIn(type: unknown, body: Fields): { call: string; usage: unknown; model?: string } | undefined {
-    if (type === 'token_usage_record') {
-      hasRecords = true;
-      return { call: String(body.response_id), usage: body.usage, model: string(body.model) };
-    }
-    if (body.type !== 'token_count' || hasRecords) return undefined;
-    const { total_token_usage, last_token_usage: usage } = fields(body.info);
-    const total = fields(total_token_usage).total_tokens;
-    // The last count is written again with every change of the rate limits.
-    if (total === undefined || total === counted) return undefined;
-    counted = total;
-    return { call: `${scope}:${total}`, usage };
-  }
+  let [prompted, planning, marksTurns] = [true, false, false];
+  const usageIn = usageReader();
 
   return (line, { steps, ran }, now) => {
     const body = fields(line.payload);
-    if (line.type === 'session_meta') scope = body.id;
     if (line.type === 'turn_context') planning = fields(body.collaboration_mode).mode === 'plan';
-    if (body.type === 'task_started') scope = body.turn_id ?? scope;
     // The oldest rollouts mark no turns. In the others a message may also arrive in the middle of one.
     if (body.type === 'task_started' || (body.type === 'user_message' && !marksTurns))
       [prompted, begun] = [true, undefined];
@@ -41,7 +22,7 @@ export function requestReader(): RequestReader {
       begun ??= { index: steps.length, now };
     if (line.type === 'compacted') steps.push({ ...now, kind: 'compacted' });
 
-    const { call, usage, model = ran.model } = usageIn(line.type, body) ?? {};
+    const { call, usage, model = ran.model } = usageIn(line) ?? {};
     if (!call || !model || known.has(call)) return;
     const tokens = tokensIn(usage);
     if (totalTokens(tokens) === 0) return;

@@ -1,11 +1,10 @@
 import { existsSync } from 'node:fs';
 import { orElse } from '../../base/errors.ts';
-import { count, type Fields, fields, string } from '../../base/json.ts';
-import type { Tokens } from '../../ladder/receipt.ts';
-import type { Usage } from '../../ladder/spend.ts';
+import { type Fields, fields, string } from '../../base/json.ts';
 import type { Transcripts } from '../client.ts';
-import { firstLine, lastLine, requestsIn } from '../transcript-lines.ts';
+import { firstLine, lastLine } from '../transcript-lines.ts';
 import { promptsIn } from './prompts.ts';
+import { helperRequests, requestsOf } from './spent.ts';
 
 const body = (line: Fields | undefined) => fields(line?.payload);
 
@@ -15,37 +14,10 @@ const contextIn = (transcript: string) =>
 /** No payload carries the running effort. It is absent here too when the model's default applies. */
 export const effortIn = (transcript: string): string | undefined => string(contextIn(transcript).effort);
 
-/** Here cached tokens are a part of the input. */
-export function tokensIn(usage: unknown): Tokens {
-  const { input_tokens, output_tokens, cached_input_tokens, cache_write_input_tokens } = fields(usage);
-  const [cache_read, cache_write] = [count(cached_input_tokens), count(cache_write_input_tokens)];
-  return {
-    input: Math.max(0, count(input_tokens) - cache_read - cache_write),
-    output: count(output_tokens),
-    cache_read,
-    cache_write,
-    cache_write_1h: 0,
-  };
-}
-
-/** A thread's requests. */
-export function requestsOf(path: string, from?: number): (Usage & { id: string; thread: unknown })[] {
-  const compactions = new Map<unknown, string | undefined>();
-  let running: string | undefined;
-  const all = requestsIn(
-    path,
-    /"type":"(token_usage_record|turn_context|compacted)"/,
-    (line) => {
-      const { response_id: id, model, usage, thread_id: thread, compaction_response_id } = body(line);
-      if (line.type === 'turn_context') running = string(model);
-      if (line.type === 'compacted') compactions.set(compaction_response_id, running);
-      const isRequest = line.type === 'token_usage_record' && typeof id === 'string' && typeof model === 'string';
-      return isRequest ? { id, at: string(line.timestamp), model, thread, tokens: tokensIn(usage) } : undefined;
-    },
-    from,
-  );
-  // Before a fork moves to another model, its history may be compacted on the old one, yet recorded under the new.
-  return [...all.values()].map((request) => ({ ...request, model: compactions.get(request.id) ?? request.model }));
+/** Where a thread began. A command's payload has the command's own folder. */
+export function folderOf(transcript: string): string | undefined {
+  const cwd = orElse(() => string(body(firstLine(transcript)).cwd), undefined);
+  return cwd && existsSync(cwd) ? cwd : undefined;
 }
 
 /** How an agent's last turn began or ended, if that was after `since`. */
@@ -72,6 +44,8 @@ export const transcripts: Transcripts = {
     existsSync(transcript)
       ? requestsOf(transcript, from).filter(({ thread = agent }) => !agent || thread === agent)
       : undefined,
+
+  helperRequests,
 
   prompts: (transcript) => orElse(() => promptsIn(transcript), ''),
 

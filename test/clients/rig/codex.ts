@@ -19,15 +19,15 @@ const client = (version, model) => ({
 
   /**
    * Starts the mock, and returns the environment that points the client at it.
-   * `refuses` gives the status with which a request fails, whatever the script says, and `tokens` its size.
+   * `refuses` gives the status with which a request fails, whatever the script says, `tokens` its size, and `headers` go with every answer.
    */
   async mock(
     world,
     script,
-    { config = '', provider = 'mock', refuses = (_) => 0, tokens = () => USAGE.input_tokens } = {},
+    { config = '', provider = 'mock', refuses = (_) => 0, tokens = (_) => USAGE.input_tokens, headers = {} } = {},
   ) {
     const requests = [];
-    const url = await serve(world, respond(script, requests, version, refuses, tokens));
+    const url = await serve(world, respond(script, requests, version, { refuses, tokens, extra: headers }));
     const PATH = `${PINNED}:${world.env.PATH}`;
     world.write({
       // The agent's commands run in a login shell, which resets PATH.
@@ -87,7 +87,7 @@ export const codexV1 = client(1, 'gpt-5.5');
 const call = (namespace, name, input) => ({ type: 'function_call', namespace, name, arguments: JSON.stringify(input) });
 const message = (text) => ({ type: 'message', role: 'assistant', content: [{ type: 'output_text', text }] });
 
-function respond(script, requests, version, refuses, tokens) {
+function respond(script, requests, version, { refuses, tokens, extra }) {
   const actors = new Map();
   return async ({ url, headers, body }, res) => {
     if (!url.endsWith('/responses')) return res.writeHead(404).end();
@@ -119,6 +119,7 @@ function respond(script, requests, version, refuses, tokens) {
       return res.writeHead(items.status, { 'content-type': 'application/json' }).end(JSON.stringify({ error }));
     }
 
+    for (const [name, value] of Object.entries(extra)) res.setHeader(name, value);
     const send = eventStream(res);
     const id = `resp_${serial}`;
     send('response.created', { response: { id } });
@@ -127,7 +128,7 @@ function respond(script, requests, version, refuses, tokens) {
       ...item,
     }));
     for (const { awaits: _, ...item } of actor.calls) send('response.output_item.done', { item });
-    request.usage = { ...USAGE, input_tokens: tokens(), total_tokens: tokens() + USAGE.output_tokens };
+    request.usage = { ...USAGE, input_tokens: tokens(request), total_tokens: tokens(request) + USAGE.output_tokens };
     send('response.completed', { response: { id, usage: request.usage } });
     res.end();
   };
@@ -148,6 +149,9 @@ async function next(actor, request, { requests, version }) {
     }
   }
   const failures = requests.filter(({ failed }) => failed).map(({ who }) => who);
+  const halts = request.text.split('Rungs has stopped a sub-agent').length;
+  if (halts > (actor.halts ?? 1)) actor.awaited = [];
+  actor.halts = halts;
   const heardOfFailure = /usage limit|errored/i.test(request.text);
   actor.awaited = actor.awaited.filter(
     ({ name }) => !request.text.includes(ended(name)) && !(heardOfFailure && failures.includes(name)),
@@ -166,7 +170,7 @@ async function next(actor, request, { requests, version }) {
   if (step.kind === 'error') return step;
   if (step.kind === 'tool') return [call(namespace, step.name, step.input)];
   if (step.kind === 'shell') {
-    const input = { cmd: step.command, yield_time_ms: step.yieldMs ?? 30_000 };
+    const input = { cmd: step.command, workdir: step.workdir, yield_time_ms: step.yieldMs ?? 30_000 };
     if (request.model === 'gpt-5.5') return [call(undefined, 'exec_command', input)];
     return [
       {

@@ -1,0 +1,41 @@
+// A writer that `rungs solve` launches is held to the limits, in either client, with hooks or without.
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { RIGHT } from '../../support/project.ts';
+import { asPerson } from '../../support/terminal.ts';
+import { ACCEPT, crew, edits } from '../rig/crew.ts';
+import { sh } from '../rig/script.ts';
+import { HEEDS, LOOP, limits, steps } from './codex.ts';
+
+const SLOW = LOOP.map(({ command }) => sh(`${command}; sleep 0.5`));
+
+test.for([
+  ['codex', 'no hooks', 'max_agent_usd', SLOW],
+  ['codex', 'hooks', 'max_task_usd', HEEDS],
+  ['claude', 'no hooks', 'max_task_usd', SLOW],
+  ['claude', 'hooks', 'max_agent_usd', SLOW],
+  ['claude', 'hooks', 'max_session_usd', SLOW],
+])('in %s with %s, %s stops it, nothing is judged, and a grant lets it go on', async ([client, hooks, limit, loop]) => {
+  const made = await crew({
+    writers: [loop, edits(RIGHT)],
+    reviews: [ACCEPT],
+    hooks: hooks === 'hooks',
+    files: limits(`${limit}: 0.05`),
+  });
+  const { world, solve, requests, roles } = made;
+  if (client === 'codex' && hooks === 'hooks')
+    appendFileSync(join(world.home, '.codex/config.toml'), '');
+  const args = ['Make sum add its arguments', '--client', client];
+  const { code, report, stderr } = await solve(...args);
+  console.log(client, hooks, code, requests().length, steps(world.cwd), report?.cost_usd, report?.why, stderr);
+  expect(report.outcome, stderr).toBe('person');
+  expect(report.why).toMatch(new RegExp(`stopped at a limit.*${limit}.*approve-top`));
+  expect([roles(), report.rounds[0].criteria]).toEqual(['write', []]);
+  expect((await world.receipts()).filter(({ claim }) => claim)).toEqual([]);
+  expect(steps(world.cwd)).toBeGreaterThan(0);
+  const { task } = (await world.receipts()).find(({ kind }) => kind === 'halt');
+  expect((await asPerson(world, ['approve-top', task], { answer: 'y' })).screen).toContain(limit);
+  world.write(limits(`${limit}: 5`));
+  expect((await solve(...args)).code).toBe(0);
+});
