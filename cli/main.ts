@@ -90,6 +90,7 @@ command('log', "this repository's receipts, and what each counted for")
 command('report', 'where the money went in this repository, and what the ladder did')
   .option('--since <time>', 'only from 12h or 7d ago, or from a date', parse.since)
   .option('--json', 'as JSON')
+  .addOption(new Option('--all', 'for every repository').conflicts('history'))
   .option('--html <file>', 'as a page in one file')
   .addOption(new Option('--history', "from the clients' own transcripts instead; needs no install").conflicts('html'))
   .action(async (options) => (await import('./report.ts')).report(options));

@@ -21,7 +21,7 @@ export type Board = Awaited<ReturnType<Awaited<ReturnType<typeof openBoard>>['up
 
 export async function openBoard(context: Context, since = '') {
   const reader = openEntries(context, context.ledger.file, await context.ledger.read());
-  const summary = summarise(context.table, reader.state, since);
+  const summary = summarise(context.table, since);
   const { rungs, settings } = await tableRows(context);
   const mask = outgoing(context);
   let rows: Row[] = [];
@@ -30,7 +30,7 @@ export async function openBoard(context: Context, since = '') {
   async function update() {
     const view = await context.ledger.read();
     for await (const chunk of entries(context, reader)) {
-      for (const entry of chunk) summary.add(entry);
+      for (const entry of chunk) summary.add(entry, basename(context.place.worktree));
       const fresh = chunk.filter(({ at }) => at >= since).slice(-MAX_ROWS);
       rows = [...rows, ...fresh.map((entry) => rowOf(entry, ++serial))].slice(-MAX_ROWS);
     }

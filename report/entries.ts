@@ -3,6 +3,7 @@ import { existsSync, statSync } from 'node:fs';
 import { chunksOf } from '../base/files.ts';
 import { parseJson } from '../base/json.ts';
 import { placeOf } from '../base/repository.ts';
+import { itemOf } from '../ladder/bill.ts';
 import { parseReceipt, type Receipt } from '../ladder/receipt.ts';
 import { apply, hasSeen } from '../ladder/replay.ts';
 import { type Effect, emptyState } from '../ladder/state.ts';
@@ -11,8 +12,9 @@ import { readInbox } from '../ledger/inbox.ts';
 import type { View } from '../ledger/ledger.ts';
 import { type Mask, outgoing } from '../ledger/secrets/mask.ts';
 import { maskReceipt } from '../ledger/secrets/receipts.ts';
+import { jobFinder, type Placing } from './job-finder.ts';
 
-export type Entry = Receipt & Effect;
+export type Entry = Receipt & Effect & Placing;
 
 /** Each call of `more` goes on where the last one ended, a chunk at a time. */
 export function openEntries(context: Context, file: string, known?: Pick<View, 'checked' | 'damaged'>) {
@@ -20,12 +22,14 @@ export function openEntries(context: Context, file: string, known?: Pick<View, '
   // Lines that the checkpoint has already found sound are not validated again.
   const sound = known?.damaged.length === 0 ? known.checked : 0;
   const state = emptyState();
+  const jobs = jobFinder();
   let offset = 0;
   function replay(receipts: (Receipt | undefined)[]): Entry[] {
     const all: Entry[] = [];
     for (const receipt of receipts) {
-      if (receipt && !hasSeen(state, receipt.id))
-        all.push(shown(Object.assign(receipt, apply(state, context.table, receipt))));
+      if (!receipt || hasSeen(state, receipt.id)) continue;
+      const effect = apply(state, context.table, receipt, jobs.before);
+      all.push(shown(Object.assign(receipt, effect, jobs.after(receipt, effect.claim))));
     }
     return all;
   }
@@ -66,7 +70,4 @@ export function entryMasker(context: Context): (entry: Entry) => Entry {
   };
 }
 
-export function usdOf(entry: Entry): number {
-  if (entry.kind === 'cost') return entry.models.reduce((sum, { usd = 0 }) => sum + usd, 0);
-  return entry.kind === 'check' ? (entry.cost_usd ?? 0) : 0;
-}
+export const usdOf = (entry: Entry): number => itemOf(entry)?.usd ?? 0;

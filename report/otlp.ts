@@ -2,7 +2,7 @@
 import { basename, join } from 'node:path';
 import type { ReadableSpan } from '@opentelemetry/sdk-trace-base';
 import { Refusal } from '../base/errors.ts';
-import { chunksOf, filesUnder, makePrivateFolder, readText, writePrivate } from '../base/files.ts';
+import { chunksOf, makePrivateFolder, readText, writePrivate } from '../base/files.ts';
 import { hash } from '../base/hash.ts';
 import { parseJson } from '../base/json.ts';
 import { clip, plural } from '../base/text.ts';
@@ -10,6 +10,7 @@ import type { Context } from '../ledger/context.ts';
 import { lock } from '../ledger/lines.ts';
 import { openCollector } from './collector.ts';
 import { openEntries } from './entries.ts';
+import { repositoriesOf } from './repositories.ts';
 import { spanMaker } from './spans.ts';
 
 const BATCH = 500;
@@ -57,7 +58,7 @@ export async function exportOtlp(context: Context): Promise<number> {
   makePrivateFolder(join(context.home, 'exported'));
   const release = await lock(exported);
   try {
-    for (const file of filesUnder(join(context.home, 'ledger'), /\.jsonl$/)) await send(file);
+    for (const { file } of repositoriesOf(context)) await send(file);
   } finally {
     release();
     collector.close();

@@ -1,63 +1,43 @@
 // Adds entries up: where the money went, and what the ladder did.
 
 import { exactly } from '../base/money.ts';
-import { addTo, emptyBill, figuresOf, itemOf } from '../ladder/bill.ts';
+import { spentAt } from '../ladder/bill.ts';
 import { wouldChange } from '../ladder/gate/messages.ts';
-import type { Move } from '../ladder/position.ts';
-import { hasOpen, isClimb } from '../ladder/position.ts';
-import type { State } from '../ladder/state.ts';
+import { isClimb, type Move } from '../ladder/position.ts';
 import type { Table } from '../table/schema.ts';
+import { breakEven } from './break-even.ts';
 import { describe } from './describe.ts';
 import type { Entry } from './entries.ts';
+import { bump, ranked, totals } from './totals.ts';
 
 export type Summary = ReturnType<ReturnType<typeof summarise>['result']>;
 
 type Note = { at: string; task: string; text: string };
 
 /** `since` is an ISO time. Earlier entries still count toward the state, but not toward these figures. */
-export function summarise(table: Table, state: State, since = '') {
-  const spend = {
-    task: new Map<string, number>(),
-    rung: new Map<string, number>(),
-    role: new Map<string, number>(),
-    model: new Map<string, number>(),
-  };
+export function summarise(table: Table, since = '') {
+  const [bill, lowStart] = [totals(), breakEven(table)];
   const judged = new Map<string, { passed: number; failed: number }>();
   const would = new Map<string, number>();
-  /** Whether a pass has followed the task's last claim. */
+  /** For each task with a claim: whether a pass has left nothing open since. */
   const passed = new Map<string, boolean>();
   const climbs: (Move & Omit<Note, 'text'>)[] = [];
   const mismatches: Note[] = [];
-  const bill = emptyBill();
   const counts = { receipts: 0, reruns_refused: 0, reruns_reused: 0, warn_spawns: 0 };
-  const bump = (map: Map<string, number>, key: string, by = 1) => map.set(key, (map.get(key) ?? 0) + by);
 
-  function charge(entry: Extract<Entry, { kind: 'cost' | 'check' }>): void {
-    const item = itemOf(entry);
-    if (entry.kind === 'cost' ? entry.unknown : entry.unknown_cost) bill.unknown++;
-    if (item) addTo(bill, item);
-    if (!item?.usd || item.role === 'main') return;
-    const { usd } = item;
-    bump(spend.task, entry.task, usd);
-    bump(spend.rung, entry.rung ?? 'none', usd);
-    bump(spend.role, entry.kind === 'cost' ? entry.role : 'review', usd);
-    for (const part of entry.models ?? [{ model: 'not reported', usd }])
-      if (part.usd) bump(spend.model, part.model, part.usd);
-  }
-
-  function add(entry: Entry): void {
+  function add(entry: Entry, repository: string): void {
     const { at, task, move } = entry;
-    if (at < since) return;
+    if (!isSince(entry, since)) return;
     counts.receipts++;
-    if (entry.claim) passed.set(task, false);
-    if (entry.class === 'PASS' && passed.has(task)) passed.set(task, true);
+    bill.add(entry, repository);
+    lowStart.add(entry);
+    if (entry.claim || (entry.round && passed.has(task))) passed.set(task, entry.ends_job === true);
     if (move && isClimb(move.rule)) climbs.push({ at, task, ...move });
     if (entry.judged) {
       const tally = judged.get(entry.judged) ?? { passed: 0, failed: 0 };
       tally[entry.class === 'PASS' ? 'passed' : 'failed']++;
       judged.set(entry.judged, tally);
     }
-    if (entry.kind === 'cost' || entry.kind === 'check') charge(entry);
     if (entry.kind === 'check' && entry.earlier)
       counts[entry.reason === 'REUSED' ? 'reruns_reused' : 'reruns_refused']++;
     if (entry.kind === 'stop' && entry.mismatch) mismatches.push({ at, task, text: describe(entry) });
@@ -69,28 +49,27 @@ export function summarise(table: Table, state: State, since = '') {
   }
 
   function result() {
-    const isClear = (key: string) =>
-      ![state.tasks.get(key)?.job, ...state.repo.jobs].some((job) => job?.task === key && hasOpen(job.position));
-    const accepted = [...passed].filter(([key, pass]) => pass && isClear(key)).length;
-    const ranked = (map: Map<string, number>) =>
-      Object.fromEntries([...map].sort((a, b) => b[1] - a[1]).map(([key, value]) => [key, exactly(value)]));
+    const accepted = [...passed.values()].filter(Boolean).length;
+    const figures = bill.result();
+    const byTime = <T extends { at: string }>(all: T[]) => all.toSorted((a, b) => a.at.localeCompare(b.at));
     return {
       since: since || null,
       ...counts,
-      ...figuresOf(bill),
-      spend_by_task: ranked(spend.task),
-      spend_by_rung: ranked(spend.rung),
-      spend_by_role: ranked(spend.role),
-      spend_by_model: ranked(spend.model),
+      ...figures,
       accepted_tasks: accepted,
-      cost_per_accepted_task_usd: accepted > 0 ? exactly(bill.usd / accepted) : null,
+      cost_per_accepted_task_usd: accepted > 0 ? exactly(figures.spend_usd / accepted) : null,
       pass_rates: [...judged]
         .sort(([a], [b]) => a.localeCompare(b, 'en', { numeric: true }))
         .map(([rung, it]) => ({ rung, ...it, rate: it.passed / (it.passed + it.failed) })),
-      climbs,
-      mismatches,
+      starting_low: lowStart.result(),
+      climbs: byTime(climbs),
+      mismatches: byTime(mismatches),
       enforce_would_have: ranked(would),
     };
   }
   return { add, result };
 }
+
+/** A cost counts from when it was run up, not from when it was billed. */
+export const isSince = (entry: Entry, since: string): boolean =>
+  entry.at >= since && (entry.kind !== 'cost' || !since || spentAt(entry) >= Date.parse(since));

@@ -6,7 +6,7 @@ import { ifPresent, readText } from '../../base/files.ts';
 import type { Env } from '../../base/home.ts';
 import { type Fields, fields, string } from '../../base/json.ts';
 import type { Context } from '../../ledger/context.ts';
-import { choicesIn, familyOf } from '../../table/models.ts';
+import { choicesIn, familyOf, locate } from '../../table/models.ts';
 import { type Finding, failure, foreignParent, unusable, warning } from '../doctor.ts';
 import { familyName } from './offer.ts';
 import { configFolder, managedFolder } from './startup.ts';
@@ -40,6 +40,7 @@ export const layerFindings = (layers: Layer[], where: Where): Finding[] => [
   ...switches(layers),
   ...overrides(layers, where),
   ...limits(layers, where),
+  ...advisor(layers, where),
 ];
 
 const setting = (layers: Layer[], key: string) => layers.find(({ settings }) => settings[key] !== undefined);
@@ -87,6 +88,22 @@ function overrides(layers: Layer[], { env, table }: Where): Finding[] {
     if (real !== family) report(families.includes(real) ? failure : warning, name, `runs in the place of ${family}`);
   }
   return found;
+}
+
+/** The API asks an advisor within a request, where no hook can hold it. */
+function advisor(layers: Layer[], { table }: Where): Finding[] {
+  const layer = setting(layers, 'advisorModel');
+  const model = string(layer?.settings.advisorModel);
+  const rung = table.rungs[locate(table, 'claude', 'write', { model }, 0)?.rung ?? -1];
+  if (!rung?.needs_grant) return [];
+  const problem = `advisorModel in ${layer?.file} is ${model}. That is ${rung.name}, which needs a grant, but any agent can ask an advisor with none.`;
+  return [
+    warning(
+      'dear-advisor',
+      problem,
+      'Choose a cheaper one with /advisor. Its tokens are in the bill, and count toward the limits.',
+    ),
+  ];
 }
 
 function limits(layers: Layer[], { table }: Where): Finding[] {

@@ -86,6 +86,7 @@ describe('Claude Code', () => {
     ['plugin and settings', (world) => addPlugin(world, 'claude'), ['double-install']],
     ['hooks off', local('\uFEFF{"disableAllHooks": true}\r\n'), ['hooks-disabled!']],
     ['an effort variable', local({ env: { CLAUDE_CODE_EFFORT_LEVEL: 'max' } }), ['override!']],
+    ['an advisor on a rung that needs a grant', local({ advisorModel: 'fable' }), ['dear-advisor']],
     ['a cap on effort', local({ maxEffortLevel: 'high' }), ['override']],
     ['no sonnet', local({ availableModels: ['claude-opus-5-6', 'fable'] }), ['unlisted-model!']],
     ['no fable', local({ availableModels: ['opus', 'sonnet'] }), ['unlisted-model']],

@@ -40,7 +40,7 @@ test('status, log and report agree on one ledger', async () => {
     enforce_would_have: { 'run it on R2 (opus/high), not claude-sonnet-5-6/high': 1 },
   });
   expect(await out('report')).toMatch(
-    /spent +\$1\.40.*Spend by model.*R1 +50% +1 of 2.*R0 to R1 +main: adds two numbers.*still failed.*1 × +run it on R2/s,
+    /spent +\$1\.40.*By model.*R1 +50% +1 of 2.*R0 to R1 +main: adds two numbers.*still failed.*1 × +run it on R2/s,
   );
   expect(JSON.parse(await out('report', '--json', '--since', '2999-01-01'))).toMatchObject({
     receipts: 0,

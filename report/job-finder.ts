@@ -1,0 +1,87 @@
+// Which job and round each receipt belongs to. The rules keep one object for a session's work, and begin it again
+// after each pass. For a reader, each of those stretches is a job.
+import type { Job } from '../ladder/job.ts';
+import type { Receipt } from '../ladder/receipt.ts';
+import type { Round } from '../ladder/round.ts';
+import type { Step } from '../ladder/state.ts';
+
+/** `job` is the start of the id of the job's first receipt. Rounds count from 1. */
+export interface Placing {
+  job?: string;
+  round?: number;
+  /** The rung of the round's author, if that is known. */
+  author_rung?: string;
+  /** Its round has passed, and left nothing open. */
+  ends_job?: true;
+}
+
+interface Stretch {
+  id: string;
+  job: Job;
+  /** The position's own mark of its beginning. */
+  since: number;
+  rounds: number;
+}
+
+const APART: Receipt['kind'][] = ['link', 'told', 'quota', 'session', 'outage', 'revoke', 'use', 'run'];
+
+/** Call `before` with a receipt's step, and `after` once the receipt has been applied. */
+export function jobFinder() {
+  const current = new WeakMap<Job, Stretch>();
+  const rounds = new WeakMap<Round, { stretch: Stretch; number: number }>();
+  /** A main agent spends before the rules keep a job for it. */
+  const unkept = new Map<string, Stretch>();
+  const agents = new Map<string, Stretch>();
+  let seen: { step: Step; since: number } | undefined;
+
+  function stretchOf(
+    { id, session, task }: Receipt,
+    { job, state, task: { job: named } }: Step,
+    since: number,
+  ): Stretch {
+    const key = session ?? task;
+    const known = current.get(job) ?? unkept.get(key);
+    const stretch =
+      known?.since === since ? Object.assign(known, { job }) : { id: id.slice(0, 8), job, since, rounds: 0 };
+    current.set(job, stretch);
+    if (job === named || state.repo.jobs.includes(job)) unkept.delete(key);
+    else unkept.set(key, stretch);
+    return stretch;
+  }
+
+  function after(receipt: Receipt, claims?: boolean): Placing {
+    if (!seen || APART.includes(receipt.kind)) return {};
+    const { step, since } = seen;
+    const agent =
+      'agent' in receipt && receipt.kind !== 'start' && receipt.kind !== 'check'
+        ? agents.get(receipt.agent ?? '')
+        : undefined;
+    const { job } = agent ?? step;
+    const isResult = receipt.kind === 'check' && receipt.result !== undefined;
+    const round = isResult
+      ? job.rounds.findLast(({ tree, results }) => results.length > 0 && tree === receipt.tree)
+      : claims
+        ? job.rounds.at(-1)
+        : undefined;
+
+    let placed = round && rounds.get(round);
+    const stretch = placed?.stretch ?? agent ?? stretchOf(receipt, step, since);
+    if (receipt.kind === 'start') agents.set(receipt.agent, stretch);
+    if (!round) return { job: stretch.id };
+    placed ??= { stretch, number: ++stretch.rounds };
+    rounds.set(round, placed);
+    // A late result may have taken back the pass that ended it.
+    if (job.position.since === stretch.since) current.set(job, stretch);
+    return {
+      job: stretch.id,
+      round: placed.number,
+      author_rung: round.author.rung,
+      ends_job: job.position.since === round.seq || undefined,
+    };
+  }
+
+  function before(step: Step): void {
+    seen = { step, since: step.job.position.since };
+  }
+  return { before, after };
+}
