@@ -40,21 +40,19 @@ export async function repricing(folder: string): Promise<string> {
 
 function policiesFor(table: Table): Policy[] {
   const lowest = (client: ClientName) => modelFor(table, client, 'write', lowestRung(table));
-  const sweep = (terms: Terms, only?: ClientName): Policy[] =>
-    [
-      { name: 'never come down', terms: { ...terms, alwaysWarm: true }, threshold: -1 },
-      ...THRESHOLDS.map((threshold) => ({ name: `down when cold, or within ${threshold} tokens`, terms, threshold })),
-      { name: 'come down at every prompt', terms, threshold: Number.POSITIVE_INFINITY },
-    ].map((it) => ({ ...it, only, name: terms.firstTurnOnOwn ? `  and ${it.name}` : it.name }));
-  const late = { own: DEAR, firstTurnOnOwn: true };
+  const sweep = (terms: Terms): Policy[] => [
+    { name: 'never come down', terms: { ...terms, alwaysWarm: true }, threshold: -1 },
+    ...THRESHOLDS.map((threshold) => ({ name: `down when cold, or within ${threshold} tokens`, terms, threshold })),
+    { name: 'come down at every prompt', terms, threshold: Number.POSITIVE_INFINITY },
+  ];
   return [
     { name: 'the ladder, as shipped', terms: { own: DEAR } },
     { name: 'the same, against the models that really ran', terms: {} },
     { name: 'always R0', terms: { own: { claude: lowest('claude'), codex: lowest('codex') } } },
     ...sweep({ own: DEAR }),
     { name: 'if the first request on R0 finds no cache', terms: { own: DEAR, coldStart: true } },
-    { name: 'if the first turn cannot start low', terms: late, only: 'codex' },
-    ...sweep(late, 'codex'),
+    // As with a prompt on the command line, or in a server's first thread. The cache rule then decides.
+    { name: 'if the first turn cannot start low', terms: { own: DEAR, firstTurnOnOwn: true }, only: 'codex' },
   ];
 }
 

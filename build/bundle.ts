@@ -21,6 +21,7 @@ const APART = {
   verdict: 'checks/verdict.ts',
   workflow: 'clients/claude/workflow.ts',
   'live-thread': 'clients/codex/live-thread.ts',
+  'open-threads': 'clients/codex/open-threads.ts',
   'listed-price': 'ledger/listed-price.ts',
 };
 

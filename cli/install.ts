@@ -18,6 +18,7 @@ import { homeTable, loadTable } from '../table/layers.ts';
 import { type Modes, setModes } from '../table/mode.ts';
 import { CLIENTS, type ClientName } from '../table/names.ts';
 import { readYaml } from '../table/yaml.ts';
+import { mindServers } from './minder.ts';
 import { confirm, requirePerson } from './person.ts';
 
 export interface InstallOptions extends Modes {
@@ -59,6 +60,7 @@ export async function install(options: InstallOptions): Promise<void> {
   const { table, errors } = await loadTable({ home, env });
   for (const change of changes) await apply(change);
   modules.forEach(applyModule);
+  await mindServers({ home, env, table });
 
   const rungs = rungsCommand(home);
   const advice = {

@@ -10,6 +10,7 @@ import { familyOf, locate, rungName } from '../table/models.ts';
 import { CLIENTS } from '../table/names.ts';
 import type { Table } from '../table/schema.ts';
 import { here } from './here.ts';
+import { mindServers } from './minder.ts';
 import { columns, print, printJson } from './output.ts';
 import { confirm, requirePerson } from './person.ts';
 
@@ -51,6 +52,7 @@ export async function mode(mode: Modes['mode'], { session }: Modes): Promise<voi
   if (mode || session) await setModes((await here()).home, { mode, session });
   const context = await here();
   const { table } = context;
+  if (mode || session) await mindServers(context);
   print(session ? `${table.mode}, with session: ${table.session}` : table.mode);
   for (const [key, wanted] of [
     ['mode', mode],

@@ -38,7 +38,6 @@ export interface LiveThread extends Pick<Upcoming, 'cache'> {
   answered: Choice;
   isBusy: boolean;
   planning: boolean;
-  isFirstTurn: boolean;
   forkOf?: string;
   /** What the person has changed since then. A change to `ours` was Rungs' own. */
   chosen(since: string, ours?: Choice): 'model' | 'effort' | undefined;
@@ -46,6 +45,26 @@ export interface LiveThread extends Pick<Upcoming, 'cache'> {
   /** Of the turns to come, and of the running one. False if the client refuses. */
   move(runs: Choice): Promise<boolean>;
   moveTurn(runs: Choice): Promise<boolean>;
+}
+
+/** The server that holds a client's threads. */
+export interface ThreadServer {
+  loaded(): Promise<string[]>;
+  /** Tells of each thread that opens, closes, or begins or ends a turn. */
+  onChange(tell: (id: string) => void): void;
+  /** Undefined unless it is loaded, and is a person's own conversation. */
+  mainThread(id: string): Promise<OpenThread | undefined>;
+  /** The files that hold Rungs' hooks for a folder, and whether the client runs them all. */
+  hooksIn(cwd: string, thread?: string): Promise<{ files: string[]; run: boolean }>;
+  close(): void;
+  closed: Promise<unknown>;
+}
+
+export interface OpenThread extends Common {
+  transcript: string;
+  isBusy: boolean;
+  /** Has the client begin the transcript of a thread that has had no prompt. False if there is one already. */
+  startLog(): Promise<boolean>;
 }
 
 export interface CommandEnd {
@@ -188,6 +207,11 @@ export interface Client {
   headless(): Promise<Headless>;
   work(transcript: string, agent: string): Promise<Work | undefined>;
   past(): Promise<PastAgents>;
+  /** For a client whose threads can be moved from outside. Both give undefined if no server is there. */
+  server?: {
+    address(env: Env): string | undefined;
+    connect(where: { home: string; env: Env }): Promise<ThreadServer | undefined>;
+  };
 }
 
 /** Finding the sub-agents among a client's old transcripts. */

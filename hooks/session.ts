@@ -55,7 +55,7 @@ export async function onRest(hook: Hook, event: EventOf<'rest'>): Promise<Reply>
 
 async function steer(hook: Hook, event: Common, moment: 'start' | 'end'): Promise<string | undefined> {
   const steered = await tryToSteer(hook, event, moment);
-  if (steered) await startMinder(hook, event);
+  if (steered) await startMinder(hook, hook.client, event.cwd);
   return steered?.message;
 }
 

@@ -26,29 +26,24 @@ export interface Steered {
   isBusy?: boolean;
 }
 
-export const isOnLadder = ({ table }: Hook): boolean => table.session === 'ladder' && table.mode === 'enforce';
+export const isOnLadder = ({ table }: Pick<Hook, 'table'>): boolean =>
+  table.session === 'ladder' && table.mode === 'enforce';
 
-/** A name for what one thread has to itself. */
-export function threadFile({ home }: Hook, session: string, kind: string): string {
+export function lockFile({ home }: Pick<Hook, 'home'>, kind: string, key: string): string {
   makePrivateFolder(join(home, 'cache'));
-  return join(home, 'cache', `${kind}-${hash(session)}`);
+  return join(home, 'cache', `${kind}-${hash(key)}`);
 }
 
+const isInTurn = (moment: Moment) => moment === 'start' || moment === 'mid';
 const isSame = (a: Choice, b: Choice) => a.model === b.model && a.effort === b.effort;
 const isMoved = (last: Session['course']) => last?.mode === 'enforce' && !isSame(last.runs, last.own);
 
 /** Undefined if the thread cannot be reached, or does not concern Rungs. Throws if its server does not answer. */
 export async function steerThread(hook: Hook, event: Common, moment: Moment): Promise<Steered | undefined> {
   const { live, session } = event;
-  if (!live || hook.env.RUNGS_LAUNCH) return undefined;
-  const isBetween = moment === 'end' || moment === 'idle';
-  const isWanted =
-    isOnLadder(hook) ||
-    (isBetween &&
-      (hook.table.session === 'ladder' || isMoved(knownSession(await hook.ledger.read(), session)?.course)));
-  if (!isWanted) return undefined;
+  if (!live || !(await concernsRungs(hook, session, moment))) return undefined;
   // A move that is made and not yet recorded would look like the person's.
-  const release = await lock(threadFile(hook, session, 'moving'));
+  const release = await lock(lockFile(hook, 'moving', session));
   try {
     return await live(async (thread) => {
       // A hook runs inside a turn, so if the server sees none, another process has the thread.
@@ -59,6 +54,14 @@ export async function steerThread(hook: Hook, event: Common, moment: Moment): Pr
   } finally {
     release();
   }
+}
+
+/** Off the ladder, all that is left to do is done between turns: warn mode's word, and giving a model back. */
+async function concernsRungs(hook: Hook, session: string, moment: Moment): Promise<boolean> {
+  if (hook.env.RUNGS_LAUNCH) return false;
+  if (isOnLadder(hook)) return true;
+  if (isInTurn(moment)) return false;
+  return hook.table.session === 'ladder' || isMoved(knownSession(await hook.ledger.read(), session)?.course);
 }
 
 /** Whatever goes wrong, the thread stays where it is, and the next occasion tries again. */
@@ -100,10 +103,12 @@ async function follow(hook: Hook, event: Common, thread: LiveThread, moment: Mom
   // A move stands before any request has followed it, except that to plan mode, which may be left again unused.
   const running = last?.cause === 'plan' && !planning && !session?.chose ? answered : set;
   const cache = { ...thread.cache, warm: thread.cache.warm && running.model === answered.model };
-  // The first turn is under way before any hook runs, and so its end is the start, however long it has been.
-  const short = thread.isFirstTurn && !last ? Infinity : table.short_conversation_tokens;
-  const { move, reply } = planRequest({ ...hook, table: { ...table, short_conversation_tokens: short } }, view, {
-    ...{ ...event, kind: 'request', own: ownChoice(thread, session), planning, cache },
+  const { move, reply } = planRequest(hook, view, {
+    ...event,
+    kind: 'request',
+    own: ownChoice(thread, session),
+    planning,
+    cache,
     running,
     prompted: moment !== 'mid',
     effortFixed: planning,
@@ -111,7 +116,7 @@ async function follow(hook: Hook, event: Common, thread: LiveThread, moment: Mom
   });
   if (!move) return {};
   const changes = table.mode === 'enforce' && !isSame(set, move.runs);
-  const inTurn = moment === 'start' || moment === 'mid';
+  const inTurn = isInTurn(moment);
   if (!changes) {
     const isKnown =
       last?.mode === move.mode &&

@@ -1,5 +1,5 @@
 // What a sub-agent would run on: its role's file outranks the call, then come the configured default and the parent.
-import { readdirSync } from 'node:fs';
+import { readdirSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve as resolvePath } from 'node:path';
 import { ifPresent, readText } from '../../base/files.ts';
 import { type Env, userHome } from '../../base/home.ts';
@@ -61,3 +61,7 @@ export async function readToml(path: string, word: string): Promise<Fields> {
     return {};
   }
 }
+
+/** The shared server's socket. Its own path is short, and the link to it may be longer than an address can be. */
+export const serverAddress = (env: Env): string | undefined =>
+  ifPresent(() => realpathSync(join(configFolder(env), 'app-server-control/app-server-control.sock')));

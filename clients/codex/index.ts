@@ -1,5 +1,5 @@
 import type { Client } from '../client.ts';
-import { resolve } from './agents.ts';
+import { resolve, serverAddress } from './agents.ts';
 import { read } from './payload.ts';
 import { voice, write } from './reply.ts';
 import { transcripts } from './transcript.ts';
@@ -19,4 +19,5 @@ export const codex: Client = {
   headless: async () => (await import('./headless.ts')).headless,
   work: async (transcript, agent) => (await import('./work.ts')).work(transcript, agent),
   past: async () => (await import('./past.ts')).past,
+  server: { address: serverAddress, connect: async (where) => (await import('./open-threads.ts')).connect(where) },
 };

@@ -30,13 +30,12 @@ async function threadOn({ ask }: Server, threadId: string, transcript: string): 
 
   // An effort cannot be unset again, so the model's default is given its name.
   const set = { model, effort: string(thread.reasoningEffort) ?? string(listed(model)?.defaultReasoningEffort) };
-  const { cache, answeredBy = model, turn, isFirstTurn } = conversationIn(transcript);
+  const { cache, answeredBy = model, turn } = conversationIn(transcript);
   return {
     set,
     answered: answeredBy === model ? set : { model: answeredBy, effort: effortIn(transcript) },
     isBusy: status === 'active',
     planning: isPlanning(transcript),
-    isFirstTurn,
     cache,
     forkOf: string(thread.forkedFromId),
     chosen: (since, ours) => choiceSince(transcript, since, ours),

@@ -1,5 +1,4 @@
 // What a thread's rollout says of its settings and its prompt cache.
-import { readBytes } from '../../base/files.ts';
 import { count, type Fields, fields, string } from '../../base/json.ts';
 import { HOUR } from '../../base/time.ts';
 import type { Choice } from '../../table/models.ts';
@@ -20,13 +19,7 @@ export function conversationIn(transcript: string) {
   const tokens = count(fields(fields(fields(counted?.payload).info).last_token_usage).total_tokens);
   const warm = request?.type === 'token_usage_record' && Date.now() - Date.parse(String(request.timestamp)) < CACHE_MS;
   const turn = string(fields(latest(transcript, 'task_started')?.payload).turn_id);
-  const [, first] = /"turn_id":"([^"]+)"/.exec(readBytes(transcript, 0, 1 << 18).toString()) ?? [];
-  return {
-    cache: { tokens, warm },
-    answeredBy: string(fields(request?.payload).model),
-    turn,
-    isFirstTurn: turn === first,
-  };
+  return { cache: { tokens, warm }, answeredBy: string(fields(request?.payload).model), turn };
 }
 
 function settingsOn({ payload, timestamp }: Fields) {
@@ -52,7 +45,7 @@ export const isPlanning = (transcript: string): boolean =>
 /** No hook fires for `/model`. Plan mode has settings of its own, so a change that comes with it is nobody's choice. */
 export function choiceSince(transcript: string, since: string, ours?: Choice): ReturnType<LiveThread['chosen']> {
   const settings = settingsSince(transcript, since);
-  // A choice before the first prompt shows only in that the thread's instructions were written for another model.
+  // A choice from before the rollout began shows only in that the thread's instructions were written for another model.
   const { base_instructions, forked_from_id } = fields(!since && firstLine(transcript).payload);
   const [openedOn, oldest] = [string(fields(fields(base_instructions).provenance).model), settings.at(-1)];
   if (openedOn && oldest && !forked_from_id) settings.push({ ...oldest, model: openedOn });

@@ -4,24 +4,23 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { connect } from '../../../clients/codex/open-threads.ts';
 import { transcriptsUnder } from '../../../clients/transcript-lines.ts';
 import { installed, RIGHT, writes } from '../../support/project.ts';
 import { fixer, flails, TEST } from '../days/stuck.ts';
 import { codex } from '../rig/codex.ts';
 import { apiError, sh } from '../rig/script.ts';
-import { atCodex, MID_TURN, OWN, R0, R1 } from './codex.ts';
+import { atCodex, MID_TURN, OWN, R0, R1, SOON } from './codex.ts';
 
 const HAND_OVER = 'Hand the failure to a fresh sub-agent';
 const FIX = [sh(writes(RIGHT)), TEST];
 
-test('it starts low after the first turn, goes one rung up when stuck, and comes down after a pass', async () => {
+test('it starts low, goes one rung up when stuck, and comes down after a pass', async () => {
   const it = await atCodex();
   const config = it.config();
-  expect(await it.turn()).toBe(OWN);
   await it.footerShows(R0);
-
   expect(await it.turn(...flails(codex, it.world, 3))).toBe(R0);
-  expect(it.api.heardBy('turn2')).toContain(HAND_OVER);
+  expect(it.api.heardBy('turn1')).toContain(HAND_OVER);
   expect(it.said()).toMatch(/This turn stays on gpt-6.1-terra.* the next runs on gpt-6.2-sol\/medium \(R1\)/);
   await it.footerShows(R1);
   expect(await it.turn(...FIX)).toBe(R1);
@@ -30,32 +29,38 @@ test('it starts low after the first turn, goes one rung up when stuck, and comes
 
   const moves = await it.moves();
   expect(moves.map(({ cause, own, cache }) => [cause, own.model, cache.tokens])).toEqual(
-    ['start', 'climb', 'start'].map((cause) => [cause, 'gpt-6.3-astra', 12_000]),
+    ['start', 'climb', 'start'].map((cause, at) => [cause, 'gpt-6.3-astra', at && 12_000]),
   );
   expect(it.config()).toBe(config);
 });
 
 test('with step_model_switching on, the running turn moves too, and hands nothing on', async () => {
-  const it = await atCodex({ config: MID_TURN });
+  const it = await atCodex({ config: MID_TURN, minded: false });
   expect(await it.turn(...flails(codex, it.world, 3))).toBe([OWN, R0, R1].join(' then '));
   expect(it.api.heardBy('turn1')).toContain('You go on with a stronger model');
   expect(it.api.heardBy('turn1')).not.toContain(HAND_OVER);
   await it.footerShows(R1);
 });
 
-test('the main agent follows a job that its sub-agent has lifted', async () => {
-  const it = await atCodex();
-  await it.turn();
+test('the main agent follows a job that its sub-agent has lifted, and neither thread is kept loaded', async () => {
+  const it = await atCodex({ config: 'thread_unload_delay_secs = 1' });
   it.script.helper = flails(codex, it.world, 3);
   expect(await it.turn(fixer('helper'))).toBe(R0);
   expect(it.ranOn('helper')).toEqual([R0]);
   await it.footerShows(R1);
+  expect(new Set((await it.moves()).map(({ session }) => session)).size).toBe(1);
+
+  await it.keys('/quit', 'Enter');
+  const server = await connect({ home: it.world.rungsHome, env: it.world.env });
+  server.onChange(() => {});
+  await expect.poll(server.loaded, SOON).toEqual([]);
+  server.close();
+  expect(it.minders()).toHaveLength(1);
 });
 
 test('a climb outlives a failed turn, and a long conversation comes down only once its cache is cold', async () => {
   const it = await atCodex();
   it.size.tokens = 100_000;
-  await it.turn();
   await it.footerShows(R0);
   await it.begin([...flails(codex, it.world, 3), apiError(400)]);
   await it.footerShows(R1);
@@ -72,8 +77,7 @@ test('a climb outlives a failed turn, and a long conversation comes down only on
 });
 
 test("a model that fails gives the thread the person's own back", async () => {
-  const it = await atCodex({ refuses: ({ model, who }) => (who === 'turn2' && model.includes('terra') ? 404 : 0) });
-  await it.turn();
+  const it = await atCodex({ refuses: ({ model, who }) => (who === 'turn1' && model.includes('terra') ? 404 : 0) });
   await it.begin([]);
   await it.footerShows(OWN);
   expect(await it.turn()).toBe(OWN);
@@ -85,7 +89,7 @@ test.each([
   ['that the conversation does not fit', 'gpt-5.6-terra', 260_000, /too long/],
 ])('it does not move to a model %s', async (_, model, tokens, why) => {
   const files = { '~/.rungs/tiers.yaml': `rungs: { R0: { codex: ${model} } }\n` };
-  const it = await atCodex({ own: codex.parent, files });
+  const it = await atCodex({ own: codex.parent, files, minded: false });
   it.size.tokens = tokens;
   await it.turn();
   expect(await it.turn()).toBe(codex.parent);
@@ -93,7 +97,7 @@ test.each([
 });
 
 test('in warn mode it only says what it would have done', async () => {
-  const it = await atCodex({ mode: 'warn' });
+  const it = await atCodex({ mode: 'warn', minded: false });
   await it.turn();
   expect(await it.turn()).toBe(OWN);
   expect(it.said().match(/enforce would run the main agent on gpt-6.1-terra/g)).toHaveLength(1);

@@ -4,22 +4,21 @@ import { asPerson, stopSharedServer } from '../../support/terminal.ts';
 import { flails } from '../days/stuck.ts';
 import { codex } from '../rig/codex.ts';
 import { say, sh } from '../rig/script.ts';
-import { atCodex, OWN, R0, R1 } from './codex.ts';
-
-/** The second model of the list at high effort, for this session only. */
-const PICK = ['/model', 'Enter', '2', 'Down', 'Down', 's'];
-const PICKED = 'gpt-6.2-sol/high';
+import { atCodex, OWN, PICK, PICKED, R0, R1 } from './codex.ts';
 
 test("plan mode runs on the person's model, and its end is not taken for their choice", async () => {
   const it = await atCodex();
-  await it.turn();
-  await it.keys('BTab');
-  await it.footerShows('gpt-6.3-astra/medium');
-  expect(await it.turn()).toBe('gpt-6.3-astra/medium');
-  await it.keys('BTab');
-  await it.footerShows(R0);
-  expect(await it.turn()).toBe(R0);
+  for (const when of ['before the first prompt', 'later']) {
+    await it.keys('BTab');
+    await it.footerShows('gpt-6.3-astra/medium');
+    expect(await it.turn(), when).toBe('gpt-6.3-astra/medium');
+    await it.keys('BTab');
+    await it.footerShows(R0);
+    expect(await it.turn(), when).toBe(R0);
+  }
   expect((await it.moves()).at(-1).own).toEqual({ model: 'gpt-6.3-astra', effort: 'high' });
+  await asPerson(it.world, ['mode', 'warn']);
+  await it.footerShows(OWN);
 });
 
 test('/model between turns holds through a climb, until `rungs use`; watch gives the model back', async () => {
@@ -34,21 +33,8 @@ test('/model between turns holds through a climb, until `rungs use`; watch gives
   expect(await it.turn()).toBe(R0);
   await asPerson(it.world, ['mode', 'enforce', '--session', 'watch']);
   await it.footerShows(PICKED);
+  await expect.poll(it.minders, { timeout: 10_000 }).toEqual([]);
   expect(await it.turn()).toBe(PICKED);
-});
-
-test('/model before the first prompt holds', async () => {
-  const it = await atCodex();
-  await it.keys(...PICK);
-  await it.turn();
-  expect(await it.turn()).toBe(PICKED);
-});
-
-test('a model that is named at the start is only where the thread begins', async () => {
-  const it = await atCodex();
-  await it.keys('/quit', 'Enter');
-  await it.reopen('-m', 'gpt-6.2-sol');
-  expect([await it.turn(), await it.turn()]).toEqual([PICKED, R0]);
 });
 
 test('/model in mid-turn holds', async () => {
@@ -62,13 +48,12 @@ test('/model in mid-turn holds', async () => {
 
 test('an interrupted turn keeps its climb', async () => {
   const it = await atCodex();
-  await it.turn();
   await it.begin([...flails(codex, it.world, 3), () => it.keys('Escape').then(() => say(''))]);
   await it.footerShows(R1);
   expect(await it.turn()).toBe(R1);
 });
 
-test("a compaction, a resume and a fork do not forget the person's model, and /clear starts on it", async () => {
+test("a compaction, a resume and a fork do not forget the person's model across a new server", async () => {
   const it = await atCodex();
   await it.turn();
   await it.keys('/compact', 'Enter');
@@ -83,15 +68,10 @@ test("a compaction, a resume and a fork do not forget the person's model, and /c
     expect(await it.turn(), command).toBe(R0);
     expect((await it.moves()).at(-1).own.model, command).toBe('gpt-6.3-astra');
   }
-  await it.keys('/clear', 'Enter');
-  await it.footerShows(OWN);
-  expect(await it.turn()).toBe(OWN);
-  await it.footerShows(R0);
 }, 120_000);
 
 test('a prompt that was queued behind a stuck turn runs one rung up', async () => {
   const it = await atCodex();
-  await it.turn();
   it.script.queued = [say('That was the queued one.')];
   await it.begin([
     () => it.keys('[[queued]] And then this.', 'Tab').then(() => sh('true')),
@@ -101,20 +81,9 @@ test('a prompt that was queued behind a stuck turn runs one rung up', async () =
   expect(it.ranOn('queued')).toEqual([R1]);
 });
 
-test("a session that begins in plan mode keeps the person's usual effort", async () => {
-  const it = await atCodex();
-  await it.keys('BTab');
-  await it.turn();
-  expect(await it.turn()).toBe('gpt-6.3-astra/medium');
-  await it.keys('BTab');
-  await it.footerShows(R0);
-  await asPerson(it.world, ['mode', 'warn']);
-  await it.footerShows(OWN);
-});
-
 test("a change of effort alone holds, and is not taken for a choice of Rungs' model", async () => {
   const it = await atCodex({ own: 'gpt-6.3-astra' });
-  expect(await it.turn()).toBe('gpt-6.3-astra/low');
+  await it.footerShows(R0);
   await it.keys('/model', 'Enter', 'Enter', 'Down', 's');
   await it.turn();
   expect(await it.turn()).toBe('gpt-6.1-terra/high');

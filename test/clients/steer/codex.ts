@@ -1,6 +1,6 @@
 // A person at Codex's terminal, with its shared server, and the main agent on the ladder.
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
@@ -12,7 +12,10 @@ import { PINNED, say } from '../rig/script.ts';
 export const { R0, R1 } = codex.rungs;
 export const OWN = 'gpt-6.3-astra/high';
 export const MID_TURN = '[features]\nstep_model_switching = true';
-const SOON = { timeout: 20_000 };
+/** The second model of the list at high effort, for this session only. */
+export const PICK = ['/model', 'Enter', '2', 'Down', 'Down', 's'];
+export const PICKED = 'gpt-6.2-sol/high';
+export const SOON = { timeout: 20_000 };
 
 export async function atCodex({
   mode = 'enforce',
@@ -20,14 +23,17 @@ export async function atCodex({
   own = OWN,
   config = '',
   files = {},
+  minded = true,
+  trusted = true,
   ...mock
 } = {}) {
   const world = await installed(codex, { mode, files, args: ['--session', session] });
-  // Once the server has been stopped, whatever Rungs started must end by itself. A touch of the table hastens that.
-  world.defer(async () => {
-    appendFileSync(join(world.rungsHome, 'tiers.yaml'), '\n');
-    await expect.poll(() => String(execFileSync('ps', ['-eo', 'args'])).includes(world.rungsHome), SOON).toBe(false);
-  });
+  const minders = () =>
+    String(execFileSync('ps', ['-eo', 'pid,args']))
+      .split('\n')
+      .flatMap((line) => (line.includes(world.rungsHome) && line.endsWith(' idle') ? Number.parseInt(line, 10) : []));
+  // Once the server has been stopped, whatever Rungs started must end by itself.
+  world.defer(() => expect.poll(minders, SOON).toEqual([]));
   const [model, effort] = own.split('/');
   const script = {};
   const size = { tokens: 10_000 };
@@ -41,8 +47,15 @@ export async function atCodex({
   // With the flag that skips this screen, Codex keeps the thread to itself.
   await tty.shows(/Trust all and continue/);
   await sleep(500);
-  await keys('2', 'Enter');
+  await keys(trusted ? '2' : '3', 'Enter');
   await expect.poll(footer, SOON).toMatch(/^gpt/);
+  // As if the server had been there before this terminal.
+  if (minded) await world.rungs(['mode', 'enforce']);
+  if (minded && trusted) await expect.poll(async () => (await moves()).length, SOON).toBe(1);
+
+  async function moves() {
+    return (await world.receipts()).filter(({ kind }) => kind === 'move');
+  }
 
   async function keys(...all) {
     for (const key of all) {
@@ -68,7 +81,7 @@ export async function atCodex({
     ...new Set(api.of(name).flatMap(({ body, model, effort }) => (body.text?.format ? [] : `${model}/${effort}`))),
   ];
   return {
-    ...{ world, api, script, size, keys, begin, ranOn },
+    ...{ world, api, script, size, keys, begin, ranOn, moves, minders, footer },
     /** What the turn's requests ran on, in order. */
     async turn(...steps) {
       const name = await begin(steps);
@@ -88,7 +101,6 @@ export async function atCodex({
         .replace(/(?<=\w[-/])\n +/g, '')
         .replace(/\s+/g, ' '),
     footerShows: (choice) => expect.poll(footer, SOON).toBe(choice),
-    moves: async () => (await world.receipts()).filter(({ kind }) => kind === 'move'),
     config: () => readFileSync(join(world.home, '.codex/config.toml'), 'utf8'),
   };
 }
