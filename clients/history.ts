@@ -50,6 +50,8 @@ export interface History {
     movesInMidTurn: boolean;
     /** A compaction runs on the person's own model, whatever Rungs has set, and no transcript has its tokens. */
     compactsOnOwnModel: boolean;
+    /** For how long Rungs takes a cache to be warm, where the client does not say. */
+    warmMs?: number;
   };
   /** What one agent did, from its own transcript and without what a fork inherits. Undefined if it cannot be read. */
   work(transcript: string, agent: string): Work | undefined;

@@ -74,11 +74,11 @@ export function repricer(real: Context, terms: Terms, skip: Skip) {
 
 /** Plays the client's part for one conversation. `missed` are the requests that lost a cache, and `spared` the same with it. */
 function onTheLadder(table: Table, { name: client }: Client, terms: Terms) {
-  const { movesInMidTurn, compactsOnOwnModel } = HISTORIES[client].steering;
+  const { movesInMidTurn, compactsOnOwnModel, warmMs } = HISTORIES[client].steering;
   const none = (): Usage[] => [];
   const tally = { requests: 0, moves: 0, baseline: none(), ladder: none(), missed: none(), spared: none() };
   const cache = pastCache();
-  let last: { own: Choice; runs: Choice; planning: boolean } | undefined;
+  let last: { own: Choice; runs: Choice; planning: boolean; at: number } | undefined;
   let turns = 0;
 
   const isOther = (a: Choice, b: Choice) => differs(table, client, a, b);
@@ -101,7 +101,9 @@ function onTheLadder(table: Table, { name: client }: Client, terms: Terms) {
       await send({ kind: 'session-change', session, cwd, chose });
     }
     const found = cache.at(event.at, tokens.cache_read);
-    const told = { ...found, warm: found.warm || terms.alwaysWarm === true };
+    const at = Date.parse(event.at);
+    const seemsWarm = warmMs && last && found.tokens > 0 ? at - last.at < warmMs : found.warm;
+    const told = { ...found, warm: seemsWarm || terms.alwaysWarm === true };
     const upcoming = { own, running, planning, prompted, effortFixed: !prompted, cache: told };
     turns += Number(prompted || !last);
     const isAsked = (movesInMidTurn || prompted || !last) && !(terms.firstTurnOnOwn && turns === 1);
@@ -116,7 +118,7 @@ function onTheLadder(table: Table, { name: client }: Client, terms: Terms) {
     charge(own, runs, tokens, isLost && !wasMade ? cache.missed(tokens) : undefined);
     tally.requests++;
     tally.moves += Number(running !== undefined && isOther(running, runs) && !wasMade);
-    last = { own, runs, planning };
+    last = { own, runs, planning, at };
   }
 
   function compaction({ at, summary = 0 }: Past<'compacted'>) {

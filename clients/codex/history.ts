@@ -7,6 +7,7 @@ import { weave } from '../weave.ts';
 import { configFolder } from './agents.ts';
 import { callsIn } from './cells.ts';
 import { requestReader } from './requests.ts';
+import { CACHE_MS } from './settings-log.ts';
 import { threadIn } from './thread.ts';
 import { work } from './work.ts';
 
@@ -42,7 +43,7 @@ export const history: History = {
     return weave({ session: root.session, main, agents, restarts: false });
   },
 
-  steering: { movesInMidTurn: false, compactsOnOwnModel: false },
+  steering: { movesInMidTurn: false, compactsOnOwnModel: false, warmMs: CACHE_MS },
   work,
 };
 

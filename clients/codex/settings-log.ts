@@ -6,7 +6,7 @@ import type { LiveThread } from '../client.ts';
 import { firstLine, lastLine } from '../transcript-lines.ts';
 
 /** The service does not say when it drops an unused cache, so this errs on the long side. */
-const CACHE_MS = HOUR;
+export const CACHE_MS = HOUR;
 
 const latest = (transcript: string, ...types: string[]) =>
   lastLine(transcript, types.length > 1 ? '"type":' : `"type":"${types[0]}"`, ({ type, payload }) =>
