@@ -74,7 +74,11 @@ export async function atCodex({
     const name = `turn${++turns}`;
     // Codex also sends the first prompt to a thread of its own, for a title in JSON.
     script[name] = ({ body }) => (body.text?.format ? [] : [...steps, say(`That was ${name}.`)]);
-    await keys(`[[${name}]] Go on.`, 'Enter');
+    tty.press(`[[${name}]] Go on.`);
+    // A terminal that is still loading would read the text and Enter at once, as a paste.
+    await tty.shows(new RegExp(`${name}]] Go on`));
+    await sleep(300);
+    await keys('Enter');
     return name;
   }
   const ranOn = (name) => [
