@@ -1,8 +1,8 @@
 // Before a running agent's next step: bring its bill up to date, and stop it if that is past a limit.
 import { join } from 'node:path';
 import { writeCache } from '../base/files.ts';
-import { readCache } from '../base/sealed.ts';
 import { hash } from '../base/hash.ts';
+import { readCache } from '../base/sealed.ts';
 import type { Common, EventOf, Reply } from '../clients/client.ts';
 import { estimateOf, totalUsd } from '../ladder/bill.ts';
 import { budgetNotice, budgetsNear, haltNotice } from '../ladder/budgets.ts';
@@ -76,7 +76,11 @@ export async function holdToBudgets(hook: Hook, event: Common): Promise<Reply> {
  * Where a halt only denies a call, the agent has one request in which to end its turn, and everyone hears why.
  * A call from a later request than the one that was denied first shows that it goes on.
  */
-async function interruptIfDefiant({ home, client }: Hook, { ongoing, transcript }: Common, halt: string): Promise<void> {
+async function interruptIfDefiant(
+  { home, client }: Hook,
+  { ongoing, transcript }: Common,
+  halt: string,
+): Promise<void> {
   if (!ongoing || !transcript) return;
   const file = join(home, 'cache', `halt-${hash(halt, ongoing.id)}`);
   const [first, now] = [readCache(file)?.toString(), String(client.transcripts.usage(transcript, {})?.length)];

@@ -95,6 +95,6 @@ function facts(entry: Entry): string {
     case 'outage':
       return `${entry.model} cannot be had (${entry.cause})${entry.runs ? `, so its agent went on with ${showChoice(entry.runs)}` : ''}`;
     case 'told':
-      return entry.about ? 'the session was told of a model that cannot be used' : 'the session was told of the move';
+      return entry.about ? 'the session was given a notice, which is not repeated' : 'the session was told of the move';
   }
 }

@@ -20,14 +20,18 @@ test.for([
   ['v2', codex, { fork_turns: 'none' }, {}, ''],
   ['v1', codexV1, {}, { fork_context: true }, ''],
   ['v2 and the Fast tier', codex, { fork_turns: 'none' }, {}, 'service_tier = "fast"'],
-])('the bill has the main agent, a sub-agent that is resumed, and a fork: %s', async ([_, client, plain, fork, config]) => {
-  const world = await installed(client);
-  const main = [TEST, spawn('w', plain), spawn('f', fork), resume('w', 'again'), TEST];
-  const api = await client.run(world, { main, w: [TEST], f: [TEST], again: [sh('true')] }, { tokens, config });
-  expect(['w', 'f', 'again'].map((who) => api.of(who).length)).toEqual([2, 2, 2]);
-  expect(await billed(world)).toEqual(served(api.requests));
-  expect((await world.status()).session_usd.toFixed(6)).toBe(served(api.of('main')).usd);
-});
+])(
+  'the bill has the main agent, a sub-agent that is resumed, and a fork: %s',
+  async ([_, client, plain, fork, config]) => {
+    const world = await installed(client);
+    const main = [TEST, spawn('w', plain), spawn('f', fork), resume('w', 'again'), TEST];
+    const api = await client.run(world, { main, w: [TEST], f: [TEST], again: [sh('true')] }, { tokens, config });
+    expect(['w', 'f', 'again'].map((who) => api.of(who).length)).toEqual([2, 2, 2]);
+    expect(await billed(world)).toEqual(served(api.requests));
+    const own = api.requests.filter(({ child }) => !child);
+    expect((await world.status()).session_usd.toFixed(6)).toBe(served(own).usd);
+  },
+);
 
 test('a compaction, a failed turn, and a command in another repository are billed to the session', async () => {
   const world = await installed(codex);
@@ -47,8 +51,8 @@ test('a resumed or forked session is billed nothing twice and nothing from befor
   const api = await codex.mock(world, { '*': [TEST] }, { config: SOL, tokens });
   const [, id] = /session id: (\S+)/.exec((await exec(world, api, '--disable', 'hooks', 'Begin.')).stderr);
   const before = api.requests.length;
-  await exec(world, api, '-c', 'service_tier="fast"', 'resume', id, 'Go on.');
-  await exec(world, api, '-c', 'service_tier="default"', 'resume', id, 'Go on.');
+  await exec(world, api, 'resume', '-c', 'service_tier="fast"', id, 'Go on.');
+  await exec(world, api, 'resume', '-c', 'service_tier="default"', id, 'Go on.');
   await exec(world, api, 'fork', id, 'Go on.');
   const since = api.requests.slice(before);
   expect(since.map(({ body }) => body.service_tier === 'priority')).toEqual([true, false, false, false]);

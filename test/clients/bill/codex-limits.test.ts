@@ -81,7 +81,7 @@ test('in the terminal the turn is interrupted, the person sees why, and the sess
   const it = await atCodex({ session: 'watch', own: codex.parent, files: limits('max_session_usd: 1') });
   it.size.tokens = DEAR;
   const name = await it.begin(LOOP);
-  await it.shows(/interrupted/);
+  await it.shows(/Conversation interrupted/);
   expect([it.api.of(name).filter(({ body }) => !body.text?.format).length, steps(it.world.cwd)]).toEqual([6, 4]);
   expect(it.said()).toMatch(/At the limit it will be stopped.*Rungs has stopped the agent.*approve-top main/);
   await approve(it.world);

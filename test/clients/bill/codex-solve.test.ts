@@ -1,10 +1,10 @@
 // A writer that `rungs solve` launches is held to the limits, in either client, with hooks or without.
-import { appendFileSync } from 'node:fs';
-import { join } from 'node:path';
+
 import { expect, test } from 'vitest';
 import { RIGHT } from '../../support/project.ts';
 import { asPerson } from '../../support/terminal.ts';
 import { ACCEPT, crew, edits } from '../rig/crew.ts';
+import { trustHooks } from '../rig/plugin.ts';
 import { sh } from '../rig/script.ts';
 import { HEEDS, LOOP, limits, steps } from './codex.ts';
 
@@ -24,11 +24,10 @@ test.for([
     files: limits(`${limit}: 0.05`),
   });
   const { world, solve, requests, roles } = made;
-  if (client === 'codex' && hooks === 'hooks')
-    appendFileSync(join(world.home, '.codex/config.toml'), '');
+  if (client === 'codex' && hooks === 'hooks') await trustHooks(world);
   const args = ['Make sum add its arguments', '--client', client];
   const { code, report, stderr } = await solve(...args);
-  console.log(client, hooks, code, requests().length, steps(world.cwd), report?.cost_usd, report?.why, stderr);
+  console.log(client, hooks, code, requests().length, steps(world.cwd), report?.cost_usd, report?.why);
   expect(report.outcome, stderr).toBe('person');
   expect(report.why).toMatch(new RegExp(`stopped at a limit.*${limit}.*approve-top`));
   expect([roles(), report.rounds[0].criteria]).toEqual(['write', []]);
@@ -37,5 +36,6 @@ test.for([
   const { task } = (await world.receipts()).find(({ kind }) => kind === 'halt');
   expect((await asPerson(world, ['approve-top', task], { answer: 'y' })).screen).toContain(limit);
   world.write(limits(`${limit}: 5`));
-  expect((await solve(...args)).code).toBe(0);
+  const again = await solve(...args);
+  expect(again.code, again.report?.why).toBe(0);
 });

@@ -8,7 +8,11 @@ export const DEAR = 93_800;
 export const limits = (text) => ({ '~/.rungs/tiers.yaml': `limits: { ${text} }\n` });
 /** It takes no notice of a denial. */
 export const LOOP = Array.from({ length: 30 }, (_, n) => sh(`touch step-${n}`));
-export const HEEDS = LOOP.map((step) => ({ text }) => (/Rungs has stopped/.test(text) ? say('I was stopped.') : step));
+export const HEEDS = LOOP.map(
+  (step) =>
+    ({ text }) =>
+      /Rungs has stopped/.test(text) ? say('I was stopped.') : step,
+);
 export const steps = (folder) => LOOP.filter((_, n) => existsSync(join(folder, `step-${n}`))).length;
 
 export const exec = (world, api, ...args) =>
@@ -31,7 +35,9 @@ export function served(requests) {
 }
 
 export async function billed(world) {
-  const counts = (await world.receipts()).flatMap(({ models = [] }) => models.flatMap((it) => Object.values(it.tokens)));
+  const counts = (await world.receipts()).flatMap(({ models = [] }) =>
+    models.flatMap((it) => Object.values(it.tokens)),
+  );
   const { total_usd } = JSON.parse((await world.rungs(['report', '--json'])).stdout);
   return { tokens: counts.reduce((sum, it) => sum + it, 0), usd: total_usd.toFixed(6) };
 }

@@ -1,4 +1,5 @@
 // The real Codex, in its default sandbox, against a scripted Responses API.
+import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { ended, eventStream, lastTag, PINNED, seen, serve, stepsOf, stringsIn } from './script.ts';
 
@@ -19,7 +20,8 @@ const client = (version, model) => ({
 
   /**
    * Starts the mock, and returns the environment that points the client at it.
-   * `refuses` gives the status with which a request fails, whatever the script says, `tokens` its size, and `headers` go with every answer.
+   * `refuses` gives the status with which a request fails, whatever the script says, `tokens` its size.
+   * `headers` go with every answer.
    */
   async mock(
     world,
@@ -121,7 +123,7 @@ function respond(script, requests, version, { refuses, tokens, extra }) {
 
     for (const [name, value] of Object.entries(extra)) res.setHeader(name, value);
     const send = eventStream(res);
-    const id = `resp_${serial}`;
+    const id = `resp_${randomUUID()}`;
     send('response.created', { response: { id } });
     actor.calls = items.map((item, at) => ({
       [item.type === 'message' ? 'id' : 'call_id']: `item_${serial}_${at}`,
