@@ -56,12 +56,12 @@ export function requestsOf(path: string, from = 0): (Usage & { id: string; threa
 /** The earlier lines that a reading from the middle of a rollout depends on. */
 function inForceAt(path: string, time: string): Fields[] {
   const last = (type: string, accept = (line: Fields) => String(line.timestamp) <= time) =>
-    lastLine(path, `"type":"${type}"`, accept, REACH) ?? [];
+    [lastLine(path, `"type":"${type}"`, accept, REACH)].filter((line) => line !== undefined);
   const isCount = ({ timestamp, payload }: Fields) => String(timestamp) < time && Boolean(fields(payload).info);
   return [
     ...['thread_settings_applied', 'turn_context', 'task_started', 'token_usage_record'].flatMap((type) => last(type)),
-    last('token_count', isCount),
-  ].flat();
+    ...last('token_count', isCount),
+  ];
 }
 
 /** Rollouts lie in YYYY/MM/DD. These are the ones of this one's day and, with `later`, of the days after it. */

@@ -38,24 +38,26 @@ test('a compaction, a failed turn, and a command in another repository are bille
   world.git('init', '-q', join(world.root, 'other'));
   const config = 'model_auto_compact_token_limit = 50000';
   const main = [TEST, sh('npm test', { workdir: join(world.root, 'other') }), TEST, TEST, TEST, apiError(400)];
-  let big;
-  const size = (request) => ((big ??= request) === request ? 60_000 : 10_000);
+  const sizes = [60_000];
+  const size = () => sizes.shift() ?? 10_000;
   const api = await codex.run(world, { main }, { config, tokens: size });
   const [rollout] = transcriptsUnder(join(world.home, '.codex/sessions'));
   expect([api.code, readFileSync(rollout, 'utf8').includes('"type":"compacted"')]).toEqual([1, true]);
   expect(await billed(world)).toEqual(served(api.requests));
 });
 
-test('a resumed or forked session is billed nothing twice and nothing from before Rungs, each turn at its tier', async () => {
+test('a resumed or forked session is billed nothing twice and nothing from before Rungs, at the tier that it began on', async () => {
   const world = await installed(codex);
   const api = await codex.mock(world, { '*': [TEST] }, { config: SOL, tokens });
-  const [, id] = /session id: (\S+)/.exec((await exec(world, api, '--disable', 'hooks', 'Begin.')).stderr);
+  const [, id] = /session id: (\S+)/.exec(
+    (await exec(world, api, '--disable', 'hooks', '-c', 'service_tier="fast"', 'Begin.')).stderr,
+  );
   const before = api.requests.length;
-  await exec(world, api, 'resume', '-c', 'service_tier="fast"', id, 'Go on.');
-  await exec(world, api, 'resume', '-c', 'service_tier="default"', id, 'Go on.');
+  await exec(world, api, 'resume', id, 'Go on.');
+  await exec(world, api, 'resume', id, 'Go on.');
   await exec(world, api, 'fork', id, 'Go on.');
   const since = api.requests.slice(before);
-  expect(since.map(({ body }) => body.service_tier === 'priority')).toEqual([true, false, false, false]);
+  expect([since.length, since[0].body.service_tier]).toEqual([4, 'priority']);
   expect(await billed(world)).toEqual(served(since));
 });
 

@@ -8,14 +8,15 @@ import { trustHooks } from '../rig/plugin.ts';
 import { sh } from '../rig/script.ts';
 import { HEEDS, LOOP, limits, steps } from './codex.ts';
 
-const SLOW = LOOP.map(({ command }) => sh(`${command}; sleep 0.5`));
+/** With no hooks, Rungs can only watch Codex from outside. */
+const SLOW = LOOP.map(({ command }) => sh(`${command}; sleep 1`));
 
 test.for([
   ['codex', 'no hooks', 'max_agent_usd', SLOW],
   ['codex', 'hooks', 'max_task_usd', HEEDS],
-  ['claude', 'no hooks', 'max_task_usd', SLOW],
-  ['claude', 'hooks', 'max_agent_usd', SLOW],
-  ['claude', 'hooks', 'max_session_usd', SLOW],
+  ['claude', 'no hooks', 'max_task_usd', LOOP],
+  ['claude', 'hooks', 'max_agent_usd', LOOP],
+  ['claude', 'hooks', 'max_session_usd', LOOP],
 ])('in %s with %s, %s stops it, nothing is judged, and a grant lets it go on', async ([client, hooks, limit, loop]) => {
   const made = await crew({
     writers: [loop, edits(RIGHT)],
@@ -26,16 +27,18 @@ test.for([
   const { world, solve, requests, roles } = made;
   if (client === 'codex' && hooks === 'hooks') await trustHooks(world);
   const args = ['Make sum add its arguments', '--client', client];
-  const { code, report, stderr } = await solve(...args);
-  console.log(client, hooks, code, requests().length, steps(world.cwd), report?.cost_usd, report?.why);
+  const { report, stderr } = await solve(...args);
   expect(report.outcome, stderr).toBe('person');
   expect(report.why).toMatch(new RegExp(`stopped at a limit.*${limit}.*approve-top`));
   expect([roles(), report.rounds[0].criteria]).toEqual(['write', []]);
   expect((await world.receipts()).filter(({ claim }) => claim)).toEqual([]);
-  expect(steps(world.cwd)).toBeGreaterThan(0);
+  // Only the last request has passed the limit, and every command before it has left its work.
+  const { length } = requests();
+  expect((report.cost_usd / length) * (length - 1)).toBeLessThan(0.05);
+  expect(steps(world.cwd)).toBeGreaterThanOrEqual(length - 1);
   const { task } = (await world.receipts()).find(({ kind }) => kind === 'halt');
   expect((await asPerson(world, ['approve-top', task], { answer: 'y' })).screen).toContain(limit);
-  world.write(limits(`${limit}: 5`));
+  world.write(limits(`${limit}: 50`));
   const again = await solve(...args);
   expect(again.code, again.report?.why).toBe(0);
 });

@@ -130,7 +130,8 @@ function respond(script, requests, version, { refuses, tokens, extra }) {
       ...item,
     }));
     for (const { awaits: _, ...item } of actor.calls) send('response.output_item.done', { item });
-    request.usage = { ...USAGE, input_tokens: tokens(request), total_tokens: tokens(request) + USAGE.output_tokens };
+    const input_tokens = tokens(request);
+    request.usage = { ...USAGE, input_tokens, total_tokens: input_tokens + USAGE.output_tokens };
     send('response.completed', { response: { id, usage: request.usage } });
     res.end();
   };

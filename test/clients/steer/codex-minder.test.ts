@@ -1,9 +1,11 @@
 // One minder for each of Codex's servers puts a thread on its rung before the first prompt.
-import { readFileSync, utimesSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { entryPath } from '../../../clients/settings.ts';
+import { flails } from '../days/stuck.ts';
+import { codex } from '../rig/codex.ts';
 import { say } from '../rig/script.ts';
 import { atCodex, OWN, PICK, PICKED, R0, SOON } from './codex.ts';
 
@@ -88,4 +90,23 @@ test('/model from before the minder came holds', async () => {
   await it.world.rungs(['mode', 'enforce']);
   await expect.poll(async () => (await it.moves())[0]?.cause, SOON).toBe('chosen');
   expect(await it.turn()).toBe(PICKED);
+});
+
+test.for([[['-c', 'model_verbosity="low"']], [['--dangerously-bypass-hook-trust']]])(
+  'with %j Codex keeps its thread to itself, and Rungs only watches',
+  async ([flags]) => {
+    const it = await atCodex();
+    await it.keys('/quit', 'Enter');
+    await it.reopen(...flags);
+    expect(await it.turn(...flails(codex, it.world, 3))).toBe(OWN);
+    expect(it.api.heardBy('turn1')).toContain('Hand the failure to a fresh sub-agent');
+    expect(await it.turn()).toBe(OWN);
+  },
+);
+
+test('the minder ends when its home folder is deleted', async () => {
+  const it = await atCodex();
+  rmSync(it.world.rungsHome, { recursive: true });
+  await expect.poll(it.minders, SOON).toEqual([]);
+  expect(existsSync(it.world.rungsHome)).toBe(false);
 });

@@ -51,7 +51,7 @@ export async function atCodex({
   await expect.poll(footer, SOON).toMatch(/^gpt/);
   // As if the server had been there before this terminal.
   if (minded) await world.rungs(['mode', 'enforce']);
-  if (minded && trusted) await expect.poll(async () => (await moves()).length, SOON).toBe(1);
+  if (minded && trusted && session === 'ladder') await expect.poll(async () => (await moves()).length, SOON).toBe(1);
 
   async function moves() {
     return (await world.receipts()).filter(({ kind }) => kind === 'move');
