@@ -123,7 +123,7 @@ export type Event = Common &
     | ({ kind: 'request'; inherited?: 'model' | 'both' } & Omit<Upcoming, 'client' | 'lacks'>)
     /** `/rungs`, with the words that follow it. */
     | { kind: 'order'; words: string; byPerson: boolean }
-    | { kind: 'session-change'; chose?: 'model' | 'effort'; follows?: string }
+    | { kind: 'session-change'; chose?: 'model' | 'effort' | 'nothing'; follows?: string }
     /** A reviewer has given its verdict through a tool. */
     | { kind: 'verdict'; verdict: unknown }
     | { kind: 'shell'; call: string; command: string }
@@ -151,6 +151,8 @@ export interface Reply {
   /** For the main agent's request: the person's own model, and the line that says what is running. */
   own?: Choice;
   line?: string;
+  /** What the person has chosen for the session. */
+  chose?: 'model' | 'effort';
   /** The agent is stopped at a limit, with these words. */
   halt?: string;
   /** The time of its last request that has been billed. */

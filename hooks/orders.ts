@@ -7,28 +7,37 @@ import { holdLine, holdOf, readHold } from '../ladder/hold.ts';
 import { isGranted, pendingNeeds, rungFor, unapproved } from '../ladder/limits.ts';
 import type { Step } from '../ladder/state.ts';
 import { showOnRung } from '../ladder/steer/wording.ts';
-import { mainWork, stepOf } from '../ledger/context.ts';
+import { mainWork, stepOf, tableNotices } from '../ledger/context.ts';
 import type { Change } from '../ledger/ledger.ts';
 import { modelFor, nextWritingRung, rungIndex, rungName, rungReached } from '../table/models.ts';
 import { type Hook, joined } from './hook.ts';
+import { knownSession } from './steer.ts';
 
-const USAGE =
-  '/rungs up moves one rung up until a pass, /rungs use RUNG|MODEL|auto holds the task, and /rungs approve grants what waits.';
+const USAGE = [
+  '/rungs up: one rung up, until the checks pass',
+  '/rungs use RUNG|MODEL: stay there',
+  '/rungs use auto: let Rungs choose again',
+  '/rungs approve: allow a rung or a limit that waits for you',
+].join('\n');
 
 export async function onSessionChange(hook: Hook, event: EventOf<'session-change'>): Promise<Reply> {
   const { session, chose, follows } = event;
   if (hook.table.session !== 'ladder') return {};
-  await hook.ledger.update((change) =>
-    change.add({ kind: 'session', ...mainWork(hook, change, session), session, chose, follows }),
-  );
-  return { line: chose && `Your own choice of ${chose} holds for this session, or until /rungs use auto.` };
+  const holds = await hook.ledger.update((change) => {
+    const known = () => knownSession(change, session)?.chose?.what;
+    if (follows || chose !== (known() ?? 'nothing'))
+      change.add({ kind: 'session', ...mainWork(hook, change, session), session, chose, follows });
+    return known();
+  });
+  const line = chose && holds && `Your own choice of ${holds} holds for this session, or until /rungs use auto.`;
+  return { chose: holds, line };
 }
 
 export async function onOrder(hook: Hook, event: EventOf<'order'>): Promise<Reply> {
   const [verb = '', ...rest] = event.words.trim().split(/\s+/);
   const order = ORDERS.get(verb.toLowerCase());
   try {
-    if (verb && !order) throw new Refusal(`"${verb}" is not one of Rungs' orders. ${USAGE}`);
+    if (!order && !/^(|help|status)$/i.test(verb)) throw new Refusal(`There is no /rungs ${verb}.\n${USAGE}`);
     if (order && !event.byPerson)
       throw new Refusal(
         `Only a person at the prompt can give this order. In a terminal, run \`${hook.rungs} ${order.command}\`.`,
@@ -37,7 +46,8 @@ export async function onOrder(hook: Hook, event: EventOf<'order'>): Promise<Repl
       const step = () => stepOf(hook, change, mainWork(hook, change, event.session));
       return (order?.give ?? show)({ hook, change, event, step, rest });
     });
-    return { text };
+    const isSteered = order && hook.table.session === 'ladder';
+    return { text, line: isSteered ? 'Your order holds from the next request.' : undefined };
   } catch (error) {
     if (!isRefusal(error)) throw error;
     return { text: error.message };
@@ -53,7 +63,7 @@ interface Order {
   rest: string[];
 }
 
-function show({ step: now, event }: Order): string | undefined {
+function show({ hook, step: now, event }: Order): string | undefined {
   const step = now();
   const hold = holdOf(step);
   const needs = pendingNeeds(step) ?? unapproved(step);
@@ -62,6 +72,7 @@ function show({ step: now, event }: Order): string | undefined {
     `${evidence(step)} So far: ${spendLine(step)}.`,
     hold && `You hold it on ${hold.model ?? hold.rung}.`,
     needs && grantFacts(step, needs),
+    ...tableNotices(hook),
     event.byPerson && USAGE,
   );
 }

@@ -23,6 +23,8 @@ const YIELD_MS = 50;
 /** As long as a client waits for a command hook, with the time that the table allows `escalate_cmd`. */
 const patienceWith = (escalateSeconds = 0) => Math.max(60, 30 + escalateSeconds) * 1000;
 let patience = patienceWith();
+/** What was wrong with the table at the last greeting. The session's start tells of the first. */
+let faults: string[] | undefined;
 
 export async function serve(client: Client): Promise<void> {
   try {
@@ -68,11 +70,14 @@ function toMessage(error: unknown): string | undefined {
 /** With no folder it only shows that all earlier work is done. */
 async function greet(cwd: string | undefined): Promise<Answer> {
   if (!cwd) return {};
-  const { table, home } = await openContext(cwd, process.env);
+  const { table, home, errors } = await openContext(cwd, process.env);
+  const message = joined(...errors.filter((error) => faults?.includes(error) === false));
+  faults = errors;
   patience = patienceWith(table.escalate.timeout_seconds);
   const commands = [...watchedCommands(table), ...learnedCommands(home)];
   const programs = commands.flatMap((command) => programOf(command.trim().split(/\s+/)[0] ?? '') ?? []);
   return {
+    message,
     mark: isServed(process.env) ? undefined : serverMark(process.env),
     steers: {
       main: table.session === 'ladder' && !process.env.RUNGS_LAUNCH,

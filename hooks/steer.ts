@@ -22,9 +22,26 @@ export interface Plan {
 
 export async function onRequest(hook: Hook, event: Request): Promise<Reply> {
   // Most requests change nothing, and take no lock.
-  const { reply, move } = planRequest(hook, await hook.ledger.read(), event);
+  let view = await hook.ledger.read();
+  if (!event.agent && holdLeftBehind(hook, view, event.session)) {
+    await hook.ledger.update((change) => {
+      const use = holdLeftBehind(hook, change, event.session);
+      if (use) change.add(use);
+    });
+    view = await hook.ledger.read();
+  }
+  const { reply, move } = planRequest(hook, view, event);
   if (move) await hook.ledger.update(({ add }) => add(move));
   return reply;
+}
+
+/** What a person has ordered in a session goes on holding when its agent changes branch. */
+function holdLeftBehind(hook: Hook, view: View, session: string): Draft<'use'> | undefined {
+  const from = knownSession(view, session)?.course?.task;
+  const { until = 0, session: by, ...hold } = (from && view.state.tasks.get(from)?.hold) || { rung: '' };
+  if (by !== session || until <= view.now) return undefined;
+  const whose = mainWork(hook, view, session);
+  return whose.task === from ? undefined : { kind: 'use', ...whose, hold, from };
 }
 
 export const knownSession = ({ state }: View, session: string): Session | undefined =>
@@ -33,12 +50,14 @@ export const knownSession = ({ state }: View, session: string): Session | undefi
 export function planRequest(hook: Hook, view: View, event: Request): Plan {
   const { table, client, env } = hook;
   if (env.RUNGS_LAUNCH) return { reply: {} };
-  const { own, running, planning, prompted, effortFixed, cache } = event;
+  const { own, running, planning, skill, mostEffort, prompted, effortFixed, cache } = event;
   const request = {
     client: client.name,
     own,
     running,
     planning,
+    skill,
+    mostEffort,
     prompted,
     effortFixed,
     cache,
@@ -67,13 +86,18 @@ function planMain(hook: Hook, view: View, event: Request, given: Upcoming): Plan
   const course = courseOf(step, request, session);
   const moves = isOther(running ?? own, course.runs);
   const isNews =
-    !same || moves || isOther(same.runs, course.runs) || isOther(same.own, own) || isPlanEdge(same, course);
+    same?.task !== whose.task ||
+    moves ||
+    isOther(same.runs, course.runs) ||
+    isOther(same.own, own) ||
+    isPlanEdge(same, course);
   const move = isNews ? { ...moveReceipt(step, request, course), ...whose, session: event.session } : undefined;
   const isTold = moves && (running !== undefined || table.mode === 'warn');
   return {
     move,
     reply: {
       own,
+      chose: session?.chose?.what,
       runs: table.mode === 'enforce' ? course.runs : undefined,
       line: runningLine(step, request, course),
       message: move && isTold ? moveNotice(table, move) : undefined,

@@ -25,6 +25,7 @@ export function readHold(table: Table, wanted: string): Hold | undefined {
   const [word = '', effort] = wanted
     .trim()
     .toLowerCase()
+    .replace(/^([a-z]+)\[1m\]/, '$1')
     .split(/\s*\/\s*(?=[a-z]+$)/);
   if (word === 'auto') return undefined;
   const writing = table.rungs.filter(({ review_only }) => !review_only).map(({ name }) => name);
@@ -64,7 +65,7 @@ export function holdLine(step: Step): string {
   const { table, task } = step;
   const hold = holdOf(step);
   if (!hold) return `Rungs chooses the rung of task ${task.key} again.`;
-  const who = table.session === 'ladder' ? 'the main agent and its writers' : 'sub-agents that write';
+  const who = table.session === 'ladder' ? 'the main agent, and for sub-agents that write' : 'sub-agents that write';
   return [
     `Task ${task.key} is held on ${hold.model ?? hold.rung} for ${plural(table.grant_hours, 'hour')}, or until \`rungs use auto\`.`,
     table.mode === 'warn'

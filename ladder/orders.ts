@@ -59,13 +59,17 @@ export function grant(step: Step, { rung, limits }: ReceiptOf<'grant'>): void {
   task.waiting = undefined;
 }
 
-/** The person's latest order wins, so this ends what they chose in a client. */
+/** The person's latest order wins, so this ends what they chose in that session or, from a terminal, in any on the task. */
 export function use(
   { state, table, task, now }: Step,
-  { hold, session }: Pick<ReceiptOf<'use'>, 'hold' | 'session'>,
+  { hold, session, from }: Pick<ReceiptOf<'use'>, 'hold' | 'session' | 'from'>,
 ): void {
-  task.hold = hold && { ...hold, until: now + table.grant_hours * HOUR };
-  for (const it of state.repo.sessions) if (it.id === session || it.chose?.task === task.key) it.chose = undefined;
+  const left = from === undefined ? undefined : state.tasks.get(from);
+  task.hold = hold && { ...hold, session, until: left?.hold?.until ?? now + table.grant_hours * HOUR };
+  if (left) left.hold = undefined;
+  else
+    for (const it of state.repo.sessions)
+      if (session ? it.id === session : it.chose?.task === task.key) it.chose = undefined;
 }
 
 /** As after a climb, the counts start again and the findings stay. */

@@ -242,8 +242,8 @@ export const receiptSchema = z.discriminatedUnion('kind', [
   receipt('grant', { ...needs.shape, via: z.enum(['terminal', 'dialog', 'command']) }),
   receipt('revoke', {}),
   receipt('reset', { to: maybeText }),
-  /** A person holds the task's writers there. With no `hold`, the ladder chooses again. */
-  receipt('use', { hold: z.optional(hold) }),
+  /** A person holds the task's writers there. With no `hold`, the ladder chooses again. `from` is the task that their session has left. */
+  receipt('use', { hold: z.optional(hold), from: maybeText }),
   /** A person has moved the job up, until something passes. */
   receipt('lift', { rung: text }),
   /** A running agent, the main one if none is named, goes on with `runs`. `own` is what it would have without Rungs. */
@@ -256,7 +256,19 @@ export const receiptSchema = z.discriminatedUnion('kind', [
     from: choice,
     runs: modelAndEffort,
     rung: maybeText,
-    cause: z.enum(['start', 'own', 'climb', 'open', 'cache', 'plan', 'plan-later', 'chosen', 'held', 'unavailable']),
+    cause: z.enum([
+      'start',
+      'own',
+      'climb',
+      'open',
+      'cache',
+      'plan',
+      'plan-later',
+      'chosen',
+      'skill',
+      'held',
+      'unavailable',
+    ]),
     why: text,
     /** The warm cache that it lost, and what writing it again costs. */
     cache: z.object({ tokens: amount, usd: maybeNumber }),
@@ -264,7 +276,7 @@ export const receiptSchema = z.discriminatedUnion('kind', [
   /** The person `chose` the session's model or effort in the client, or it `follows` one that they cleared. With `meter`, its main agent is billed from here on. */
   receipt('session', {
     session: text,
-    chose: z.optional(z.enum(['model', 'effort'])),
+    chose: z.optional(z.enum(['model', 'effort', 'nothing'])),
     follows: maybeText,
     meter: z.optional(z.object({ client, transcript: text, bytes: amount, fresh: maybeFlag })),
   }),

@@ -167,7 +167,8 @@ export interface Task {
   job?: Job;
   spend: Bill;
   grants: { until: number; rung?: string; from: Partial<Record<Limit, number>> }[];
-  hold?: Hold & { until: number };
+  /** One that was given in a `session` follows it to its next task. */
+  hold?: Hold & { until: number; session?: string };
   /** What the last refused spawn or review needed from a person. */
   waiting?: Needs;
   mismatches: number;

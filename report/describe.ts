@@ -80,13 +80,16 @@ function facts(entry: Entry): string {
     case 'move': {
       const { agent, mode, from, runs, rung, why } = entry;
       const [who, lost] = [agent ? `agent ${agent}` : 'the main agent', lostCache(entry)];
-      const path = `${from ? `from ${showChoice(from)} to` : 'on'} ${[rung, showChoice(runs)].filter(Boolean).join(' ')}`;
+      const to = [rung, showChoice(runs)].filter(Boolean).join(' ');
+      if (from && showChoice(from) === showChoice(runs))
+        return `${who} ${mode === 'warn' ? 'would stay' : 'stays'} on ${to}: ${why}`;
+      const path = `${from ? `from ${showChoice(from)} to` : 'on'} ${to}`;
       return `${who} ${mode === 'warn' ? 'would go' : 'goes'} ${path}: ${why}; ${lost ? `loses ${lost}` : 'no cache is lost'}`;
     }
     case 'session':
       if (entry.meter) return 'its main agent is billed from here';
       return entry.chose
-        ? `the person chose the session's ${entry.chose}`
+        ? `the person chose ${entry.chose === 'nothing' ? 'no model for the session' : `the session's ${entry.chose}`}`
         : 'the conversation was cleared, and its job goes on';
     case 'halt':
       return `${entry.agent ? `agent ${entry.agent}` : 'the main agent'} was stopped at ${entry.needs.limits.join(' and ')}`;

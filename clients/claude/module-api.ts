@@ -11,6 +11,7 @@ export interface Engine {
   command: {
     register(spec: { name: string; description: string; argumentHint: string; immediate: true }): Promise<unknown>;
   };
+  settings: { read(): Promise<Fields> };
   fs: { read(path: string): Promise<string> };
   clock: { every(ms: number, tick: () => void): { cancel(): void } };
   ui: { log(text: string): void; status(text: string | undefined): void };
@@ -69,6 +70,7 @@ interface Spawn {
 }
 
 export interface CommandRun {
+  command: string;
   args: string;
   origin: { kind: string };
 }
@@ -80,8 +82,8 @@ export interface On {
   (event: 'classic.PreToolUse', matcher: Fields, hook: Hook<ToolCall, Promise<Fields>>): void;
   (event: 'agent.spawn', hook: Hook<Spawn, Promise<{ agentId?: string; deny?: string }>>): void;
   (event: 'turn.step', hook: ($: Engine, e: Step, next: Next) => Stream): void;
-  (event: 'command.run', matcher: Fields, hook: Hook<CommandRun, Promise<Fields>>): void;
-  (event: 'session.start', hook: Hook<Fields, Promise<Fields>>): void;
+  (event: 'command.run', hook: Hook<CommandRun, Promise<Fields>>): void;
+  (event: 'session.start' | 'skill.prompt', hook: Hook<Fields, Promise<Fields>>): void;
   (event: 'session.measure', matcher: Fields, hook: Hook<Fields, Promise<Fields>>): void;
   (event: 'session.append', matcher: Fields, hook: Hook<Fields, Promise<Fields>>): void;
   (event: `classic.${string}`, hook: Hook<Fields, Promise<Fields>>): void;

@@ -2,6 +2,7 @@
 import type { Choice } from '../../table/models.ts';
 import type { Answer } from '../client.ts';
 import type { CommandRun, Engine, Fields, Next, Step, Stream } from './module-api.ts';
+import { type Chosen, chosenFor, heard, owe } from './module-choice.ts';
 import { ask, askAnyhow, isSteering } from './module-process.ts';
 import { type Held, request } from './module-request.ts';
 import { lastWord, metered, type Spender } from './module-spend.ts';
@@ -15,10 +16,8 @@ let resumed: { warm: boolean; chosen?: boolean } | undefined;
 /** A resumed conversation comes back on the model that last answered, which may be a rung's and not the person's. */
 let restored: { model: string; own?: string } | undefined;
 let line: string | undefined;
-/** Who ran the latest `/model` or `/effort`. */
-let chooser: string | undefined;
-/** What the person has chosen, until Rungs has recorded it. */
-let unrecorded: string | undefined;
+/** The highest effort that the client's settings let it send. */
+let mostEffort: unknown;
 
 /** A person may type a command before the client has announced the session's start. */
 export async function tell($: Engine, facts: Fields): Promise<Answer | undefined> {
@@ -45,11 +44,12 @@ export async function begun($: Engine, e: Fields): Promise<void> {
   if (follows !== e.session_id) main.recent = [];
   if (e.source === 'resume' || e.source === 'fork') resumed = { warm: e.prompt_cache_likely_expired === false };
   if (!isSteering()) return pin($);
+  mostEffort = (await $.settings.read()).maxEffortLevel;
   if (!e.source || e.source === 'compact') return;
   main.acting = undefined;
   pin($, 'The main agent is on the ladder. Its model shows here from the next prompt.');
   if (e.source !== 'resume' && follows && follows !== e.session_id)
-    await tell($, { hook_event_name: 'SessionChange', follows });
+    await tell($, { hook_event_name: 'SessionChange', session_id: e.session_id, follows });
 }
 
 export async function* mainStep($: Engine, e: Step, next: Next): Stream {
@@ -76,7 +76,8 @@ async function* onCourse($: Engine, e: Step, next: Next, answer: Answer | undefi
 }
 
 async function course($: Engine, e: Step): Promise<Answer | undefined> {
-  if (unrecorded) await record($);
+  const { chose, skill } = chosenFor(e, await $.session.cwd());
+  if (chose) await record($, chose);
   const { context, promptCache } = await $.session.usage();
   const answer = await tell($, {
     hook_event_name: 'Request',
@@ -86,6 +87,8 @@ async function course($: Engine, e: Step): Promise<Answer | undefined> {
     rungs_recent: main.recent ?? [],
     permission_mode: planning ? 'plan' : undefined,
     index: e.index,
+    skill,
+    most_effort: mostEffort,
     resumed: resumed !== undefined,
     restored: resumed && !resumed.chosen,
     window: context.window,
@@ -94,6 +97,7 @@ async function course($: Engine, e: Step): Promise<Answer | undefined> {
     warm: context.tokens !== undefined && (resumed?.warm ?? promptCache?.isWarm),
     ttl: promptCache?.ttl,
   });
+  if (answer) heard(answer.chose);
   if (resumed && answer?.own) [resumed, restored] = [undefined, { model: e.model, own: answer.own.model }];
   return answer;
 }
@@ -103,37 +107,21 @@ export async function order($: Engine, { args, origin }: CommandRun): Promise<Fi
   const byPerson = origin.kind === 'composer' || origin.kind === 'bridge';
   const answer = await tell($, { hook_event_name: 'Order', args, by_person: byPerson, rungs_running: main.acting });
   const text = answer?.text ?? 'Rungs could not run, so nothing has changed. Run `rungs doctor` in a terminal.';
+  if (answer?.line) {
+    heard(undefined);
+    pin($, answer.line);
+  }
   return { text: args.trim() || !line ? text : `${line}\n${text}`, isTextDisplayOnly: true };
 }
 
-export function choosing({ origin }: CommandRun): void {
-  chooser = origin.kind;
-}
-
-/** The client announces no switch when the person picks the model that it takes to be running. It only prints a line. */
-export async function printed($: Engine, message: unknown): Promise<void> {
-  const what = /<local-command-stdout>Set (model|effort) /.exec(JSON.stringify(message))?.[1];
-  if (what && chooser) await chose($, what);
-  if (/<local-command-stdout>/.test(JSON.stringify(message))) chooser = undefined;
-}
-
-export async function switched($: Engine, { source }: Fields): Promise<void> {
-  // A command's line is printed afterwards.
-  if (!chooser && (source === 'command' || source === 'picker' || source === 'sdk')) await chose($, 'model');
-}
-
-async function chose($: Engine, what: string): Promise<void> {
-  if (what === 'model') [restored, resumed] = [undefined, resumed && { ...resumed, chosen: true }];
-  if (!/^(composer|bridge|sdk)$/.test(chooser ?? 'composer')) return;
+/** The person has chosen in the client. */
+export async function record($: Engine, chose: Chosen | 'nothing' | undefined): Promise<void> {
+  if (!chose) return;
+  if (chose === 'model') [restored, resumed] = [undefined, resumed && { ...resumed, chosen: true }];
   await ask($, 'greet');
   if (!isSteering()) return;
-  unrecorded = unrecorded === 'model' ? unrecorded : what;
-  await record($);
-}
-
-async function record($: Engine): Promise<void> {
-  const answer = await tell($, { hook_event_name: 'SessionChange', chose: unrecorded });
-  if (!answer?.line) return;
-  unrecorded = undefined;
-  pin($, answer.line);
+  const answer = await tell($, { hook_event_name: 'SessionChange', chose });
+  if (!answer) return owe(chose);
+  heard(answer.chose);
+  if (answer.line) pin($, answer.line);
 }

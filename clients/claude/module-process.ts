@@ -46,7 +46,7 @@ export async function ask($: Engine, request: Fields | 'greet'): Promise<Answer 
   // The module makes up a call, with a slash in its id, for each agent behind a door. No command hook hears of those.
   if (!answer && doors > 0 && request !== 'greet' && /\//.test(String(request.tool_use_id)))
     answer = (await runOnce($, [request])) ?? UNCHECKED;
-  if (answer?.message) $.ui.log(answer.message);
+  if (answer?.message) show($, answer.message);
   return answer;
 }
 
@@ -56,8 +56,13 @@ export async function askAnyhow($: Engine, request: Fields): Promise<Answer | un
   if (answer || isBroken) return answer;
   const once = await runOnce($, [request], ONE_REQUEST_MS);
   isBroken = !once;
-  if (once?.message) $.ui.log(once.message);
+  if (once?.message) show($, once.message);
   return once;
+}
+
+/** The client puts the module's name in front. */
+function show($: Engine, message: string): void {
+  $.ui.log(message.replace(/^Rungs: /gm, ''));
 }
 
 export const isSteering = (whom: keyof typeof steers = 'main'): boolean => steers[whom];

@@ -5,7 +5,8 @@
 import type { Choice } from '../../table/models.ts';
 import type { Answer } from '../client.ts';
 import type { Engine, Fields, On, Step } from './module-api.ts';
-import { begun, choosing, main, mainStep, noteMode, order, printed, switched, tell } from './module-main.ts';
+import { expanded, printed, switched, typed } from './module-choice.ts';
+import { begun, main, mainStep, noteMode, order, record, tell } from './module-main.ts';
 import { ask, askAnyhow, duringCall, isLeftToHooks, isSteering, looksLikeCheck } from './module-process.ts';
 import { type Held, type Report, request } from './module-request.ts';
 import { lastWord, metered, type Spender } from './module-spend.ts';
@@ -199,16 +200,20 @@ export function register(on: On): void {
     });
     return next(e);
   });
-  on('command.run', { command: 'rungs' }, ($, e) => order($, e));
-  on('command.run', { command: /^(model|effort)$/ }, (_$, e, next) => {
-    choosing(e);
+  on('command.run', ($, e, next) => {
+    if (e.command === 'rungs') return order($, e);
+    typed(e);
     return next(e);
   });
-  on('session.append', { door: 'command' }, ($, e, next) => printed($, e.message).then(() => next(e)));
+  on('skill.prompt', (_$, e, next) => {
+    expanded(e.frontmatter as Fields, e.skill);
+    return next(e);
+  });
+  on('session.append', { door: 'command' }, ($, e, next) => record($, printed(e.message)).then(() => next(e)));
   on('session.measure', { changed: 'rateLimits' }, ($, e, next) =>
     tell($, { hook_event_name: 'Quota', windows: e.rateLimits }).then(() => next(e)),
   );
-  on('classic.PostModelSwitch', ($, e, next) => switched($, e).then(() => next(e)));
+  on('classic.PostModelSwitch', ($, e, next) => record($, switched(e)).then(() => next(e)));
   on('classic.PostToolBatch', (_$, e, next) => {
     noteMode(e);
     return next(e);

@@ -19,6 +19,8 @@ export const responseIn = ({ at, usage }: Fields): Usage => ({
   ...usageOf(string(fields(usage).model) ?? '', { ...fields(usage), cache_creation: usage }),
 });
 
+const chosen = (what: unknown) => (what === 'model' || what === 'effort' ? what : undefined);
+
 export function steeringEvent(payload: Fields, common: Common, env: Env): Event | undefined {
   switch (payload.hook_event_name) {
     case 'Request':
@@ -33,7 +35,7 @@ export function steeringEvent(payload: Fields, common: Common, env: Env): Event 
     case 'Order':
       return { ...common, kind: 'order', words: string(payload.args) ?? '', byPerson: payload.by_person === true };
     case 'SessionChange': {
-      const chose = payload.chose === 'model' || payload.chose === 'effort' ? payload.chose : undefined;
+      const chose = payload.chose === 'nothing' ? payload.chose : chosen(payload.chose);
       return { ...common, kind: 'session-change', chose, follows: string(payload.follows) };
     }
   }
@@ -53,6 +55,8 @@ function requestIn(payload: Fields, common: Common, env: Env): Event {
     running: common.running ?? (before && named(before)),
     inherited: payload.restored === true && !isGiven() ? 'model' : undefined,
     planning: payload.permission_mode === 'plan',
+    skill: chosen(payload.skill),
+    mostEffort: string(payload.most_effort)?.trim().toLowerCase(),
     prompted: payload.index === 0,
     effortFixed: payload.index !== 0,
     cache: { tokens, warm: payload.warm === true, hour: payload.ttl === '1h' },

@@ -30,6 +30,10 @@ export interface Upcoming {
   /** What the last one ran on. Absent in a new conversation. */
   running?: Choice;
   planning?: boolean;
+  /** What a skill that the person has typed sets for this turn. */
+  skill?: 'model' | 'effort';
+  /** The client sends no effort above this. */
+  mostEffort?: string;
   /** It begins a turn. */
   prompted: boolean;
   /** The client would not send another effort with it. */
@@ -52,11 +56,13 @@ export interface Course {
 
 /** `session` is what the ledger knows of the session so far. */
 export function courseOf(step: Step, request: Upcoming, session?: Session): Course {
-  const { own, running, effortFixed } = request;
+  const { own, running, effortFixed, skill, mostEffort } = request;
   const wanted = destination(step, request, session);
   const course = waiting(step, request, wanted, session) ?? wanted;
   const { model, effort: onRung } = course.runs;
-  const effort = session?.chose?.what === 'effort' ? own.effort : onRung;
+  const level = (name = '') => step.table.efforts.indexOf(name);
+  const capped = level(mostEffort) >= 0 && level(onRung) > level(mostEffort) ? mostEffort : onRung;
+  const effort = skill || session?.chose?.what === 'effort' ? own.effort : capped;
   return effortFixed && running?.effort && effort !== running.effort
     ? { ...course, runs: { model, effort: running.effort }, laterEffort: effort }
     : { ...course, runs: { model, effort } };
@@ -75,6 +81,7 @@ function destination(step: Step, request: Upcoming, session?: Session): Course {
       : { runs: choice, cause };
   }
 
+  if (request.skill === 'model') return { runs: own, cause: 'skill' };
   if (session?.chose?.what === 'model') return { runs: own, cause: 'chosen' };
   const held = heldChoice(step, client);
   if (held) return on(held, 'held');

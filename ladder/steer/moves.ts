@@ -65,7 +65,8 @@ export function sessionChanged({ state: { repo }, task }: Step, receipt: Receipt
     const tail = receipt.meter.fresh ? undefined : { at: receipt.at, models: [] };
     Object.assign(session, { client: receipt.meter.client, meter: { ...receipt.meter, task: task.key, tail } });
   }
+  if (receipt.chose === 'nothing') session.chose = undefined;
   // A model is chosen with its effort.
-  if (receipt.chose)
+  else if (receipt.chose)
     session.chose = { what: session.chose?.what === 'model' ? 'model' : receipt.chose, task: task.key };
 }

@@ -1,6 +1,6 @@
 // What the person is told of the model that is really running.
 import { dollars } from '../../base/money.ts';
-import { type Choice, differs, familyOf, rungReached, showChoice } from '../../table/models.ts';
+import { type Choice, differs, familyOf, locate, rungName, showChoice } from '../../table/models.ts';
 import type { ClientName } from '../../table/names.ts';
 import type { Table } from '../../table/schema.ts';
 import { unapproved } from '../limits.ts';
@@ -12,10 +12,11 @@ import type { Cause, Course, Upcoming } from './course.ts';
 const REASONS: Record<Exclude<Cause, 'climb' | 'start' | 'unavailable' | 'held'>, string> = {
   own: 'your own model stays until the job climbs',
   chosen: 'you chose it for this session',
+  skill: 'your skill names it',
   plan: 'plan mode runs on your own model',
   'plan-later': 'plan mode began in mid-turn, and takes your own model at your next prompt',
   open: 'it stays up while a finding is open',
-  cache: 'it comes down once its cache is cold',
+  cache: 'it comes down after a pause or a compaction, when no cache is lost',
 };
 
 export function reasonFor({ task, job }: Step, { cause, missing = '' }: Course): string {
@@ -32,7 +33,8 @@ export function showOnRung(table: Table, client: ClientName, choice: Choice): st
   const { model = '' } = choice;
   const { aliases_only, families, cheaper } = table.models[client];
   const family = familyOf(table, client, model);
-  const rung = cheaper.includes(family) ? undefined : rungReached(table, client, choice);
+  const spot = cheaper.includes(family) ? undefined : locate(table, client, 'write', choice, 0);
+  const rung = spot && `${spot.offset < 0 ? 'under ' : ''}${rungName(table, spot.rung)}`;
   return (
     showChoice({ ...choice, model: aliases_only && family in families ? family : model }) + (rung ? ` (${rung})` : '')
   );
@@ -45,11 +47,12 @@ export function runningLine(step: Step, { client, own }: Upcoming, course: Cours
   const why = reasonFor(step, course);
   if (table.mode === 'warn')
     return `Running ${show(own)}${differs(table, client, own, course.runs) ? `. Enforce would run ${show(course.runs)}` : ''}: ${why}.`;
-  const later = course.laterEffort ? ` The effort goes to ${course.laterEffort} at your next prompt.` : '';
+  // A narrow terminal cuts the line, so the reason comes last.
+  const later = course.laterEffort ? `, and ${course.laterEffort} from your next prompt` : '';
   const offered = unapproved(step)?.rung;
   const offer =
-    offered && !/^(chosen|held|plan)$/.test(course.cause) ? ` Type /rungs approve to go up to ${offered}.` : '';
-  return `Running ${show(course.runs)}: ${why}.${later}${offer}`;
+    offered && !/^(chosen|skill|held|plan)$/.test(course.cause) ? ` (/rungs approve goes up to ${offered})` : '';
+  return `Running ${show(course.runs)}${later}${offer}: ${why}.`;
 }
 
 type Move = Pick<ReceiptOf<'move'>, 'client' | 'mode' | 'agent' | 'runs' | 'why' | 'cache'>;

@@ -28,7 +28,7 @@ test('the line under the prompt shows what really runs, before and after a climb
   expect(it.screen()).not.toContain('Running sonnet');
   await it.type('go on', /Three\./);
   await it.type('warm', /Four\./);
-  await it.shows(/Running opus\/medium \(R1\): it comes down once its cache is cold/);
+  await it.shows(/Running opus\/medium \(R1\): it comes down after a pause/);
   await it.type('cold', /Five\./);
   await it.shows(/Running sonnet\/medium \(R0\)/);
   expect(ran(it)).toEqual([...times(7, R0), ...times(5, R1), R0]);
@@ -37,7 +37,7 @@ test('the line under the prompt shows what really runs, before and after a climb
 test('the effort that is shown is the one in force', async () => {
   const it = await atPrompt(await onLadder(), { main: [...tries(1, 2, 3, 4, 5), ...answers('One', 'Two')] });
   await it.type('[[main]]', /One\./);
-  await it.shows(/Running opus\/medium \(R1\).*goes to high at your next prompt/);
+  await it.shows(/Running opus\/medium \(R1\), and high from your next prompt/);
   await it.type('go on', /Two\./);
   await it.shows(/Running opus\/high \(R2\)/);
   expect(ran(it).slice(-2)).toEqual([R1, R2]);
@@ -92,7 +92,7 @@ test('/rungs approve takes a stuck main agent to the top', async () => {
   const it = await atPrompt(world, { main: [...tries(1, 2, 3, 4, 5), ...answers('One', 'Two')] });
   await it.type('/rungs approve', /Nothing waits/);
   await it.type('[[main]]', /One\./);
-  await it.shows(/\/rungs approve\s+to\s+go/);
+  await it.shows(/\/rungs approve goes up to R5/);
   await it.type('/rungs approve', /Granted for 12 hours/);
   await it.type('go on', /Two\./);
   expect(ran(it).slice(-2)).toEqual([R1, R5]);
