@@ -102,6 +102,16 @@ test('in the terminal a sub-agent is interrupted alone, and its parent hears why
   expect(steps(it.world.cwd)).toBe(5);
 });
 
+test('a terminal with no shared server cannot be interrupted, but runs no command past the limit', async () => {
+  const it = await atCodex({ session: 'watch', own: codex.parent, files: limits('max_session_usd: 1') });
+  it.size.tokens = DEAR;
+  await it.keys('/quit', 'Enter');
+  await it.reopen('-c', 'model_verbosity="low"');
+  await it.turn(...LOOP.slice(0, 8));
+  expect(steps(it.world.cwd)).toBe(4);
+  expect(it.said()).toMatch(/Rungs has stopped the agent.*approve-top main/);
+});
+
 test("a day's limit holds across three repositories at work at once, and one grant renews it", async () => {
   const world = await limited('max_day_usd: 3');
   const api = await codex.mock(world, { loop: LOOP, more: [sh('true'), say('Onward.')] }, dear);
