@@ -67,8 +67,15 @@ async function mind(first: Hook, server: ThreadServer, startedIn: string): Promi
     if (due.has(id)) return;
     due.add(id);
     setTimeout(() => {
-      queue = queue.then<unknown>(() => due.delete(id) && (id === ALL ? review() : look(id))).catch(() => {});
+      queue = queue.then(() => attend(id)).catch(() => {});
     }, SETTLE_MS).unref();
+  }
+
+  async function attend(id: string): Promise<void> {
+    due.delete(id);
+    // Before any work, which would make a deleted home folder again.
+    if (version() !== started) server.close();
+    else await (id === ALL ? review() : look(id));
   }
 
   /** A file may have been replaced or made since, so each look watches anew. */
@@ -104,7 +111,6 @@ async function mind(first: Hook, server: ThreadServer, startedIn: string): Promi
   }
 
   async function review(): Promise<void> {
-    if (version() !== started) return server.close();
     const waiting = [];
     for (const id of await server.loaded()) waiting.push(await look(id).catch(() => false));
     const hookFiles = [];

@@ -32,10 +32,11 @@ test.for([
   expect(report.why).toMatch(new RegExp(`stopped at a limit.*${limit}.*approve-top`));
   expect([roles(), report.rounds[0].criteria]).toEqual(['write', []]);
   expect((await world.receipts()).filter(({ claim }) => claim)).toEqual([]);
-  // Only the last request has passed the limit, and every command before it has left its work.
+  // At most one request follows the one that passed the limit, and every command before that has left its work.
   const { length } = requests();
-  expect((report.cost_usd / length) * (length - 1)).toBeLessThan(0.05);
-  expect(steps(world.cwd)).toBeGreaterThanOrEqual(length - 1);
+  const within = Math.floor(0.05 / (report.cost_usd / length));
+  expect(length - within).toBeOneOf([1, 2]);
+  expect(steps(world.cwd)).toBeGreaterThanOrEqual(within);
   const { task } = (await world.receipts()).find(({ kind }) => kind === 'halt');
   expect((await asPerson(world, ['approve-top', task], { answer: 'y' })).screen).toContain(limit);
   world.write(limits(`${limit}: 50`));

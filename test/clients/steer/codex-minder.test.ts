@@ -106,6 +106,8 @@ test.for([[['-c', 'model_verbosity="low"']], [['--dangerously-bypass-hook-trust'
 
 test('the minder ends when its home folder is deleted', async () => {
   const it = await atCodex();
+  await it.turn();
+  await sleep(1000);
   rmSync(it.world.rungsHome, { recursive: true });
   await expect.poll(it.minders, SOON).toEqual([]);
   expect(existsSync(it.world.rungsHome)).toBe(false);
