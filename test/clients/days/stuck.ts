@@ -47,7 +47,12 @@ export async function watched(client, world, script, options = {}) {
       .split('\n')
       .map((line) => JSON.parse(line));
     const notices = events.filter(({ type, subtype }) => type === 'system' && !/^(init|hook_|task_)/.test(subtype));
-    const told = notices.flatMap(Object.values).filter((it) => typeof it === 'string' && /\bRungs[: ]/.test(it));
+    // The client puts the module's name where a hook's message has "Rungs:".
+    const told = notices
+      .flatMap((it) =>
+        it.subtype === 'ui_log' ? `Rungs: ${it.text}`.replace(/^Rungs: (?=Rungs\b)/, '') : Object.values(it),
+      )
+      .filter((it) => typeof it === 'string' && /\bRungs[: ]/.test(it));
     return { ...api, told };
   }
   // Codex shows a hook's message only in its terminal interface.
