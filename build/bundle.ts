@@ -104,7 +104,7 @@ const results = await Promise.all([
     loader: { '.sh': 'copy' },
     entryPoints: { hook: 'hooks/hook.sh', 'find-node': 'install/find-node.sh' },
   }),
-  build({ ...common, plugins: [lean()], entryPoints: { command: 'hooks/command.ts' } }),
+  build({ ...common, plugins: [lean()], entryPoints: { command: 'hooks/command.ts', 'past-worker': 'report/past-worker.ts' } }),
   ...['guard', 'status'].map((name) =>
     build({
       ...launched,

@@ -200,14 +200,6 @@ export interface Client {
   transcripts: Transcripts;
   headless(): Promise<Headless>;
   work(transcript: string, agent: string): Promise<Work | undefined>;
-  past(): Promise<PastAgents>;
-}
-
-/** Finding the sub-agents among a client's old transcripts. */
-export interface PastAgents {
-  files(env: Env): string[];
-  /** Undefined if the transcript is not a sub-agent's. */
-  agentIn(path: string): { agent: string; type?: string; name?: string; effort?: string } | undefined;
 }
 
 /** Running the client with nobody at the keyboard. The prompt goes to its standard input. */

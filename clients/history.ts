@@ -3,6 +3,7 @@
 import type { Env } from '../base/home.ts';
 import type { Fields } from '../base/json.ts';
 import type { Tokens } from '../ladder/receipt.ts';
+import { totalTokens, type Usage } from '../ladder/spend.ts';
 import type { Choice } from '../table/models.ts';
 import type { Common, Event, EventOf, Work } from './client.ts';
 import type { Skip } from './transcript-lines.ts';
@@ -34,17 +35,33 @@ export interface PastRequest {
   planning: boolean;
 }
 
-/** Is shown each of the main agent's lines before the thread's reader is, and adds its requests to the steps. */
-export type RequestReader = (line: Fields, thread: Thread, now: Moment) => void;
+/** Is shown each of an agent's lines before the thread's reader is. `copied` marks what a fork has inherited. */
+export type RequestReader = (line: Fields, thread: Thread, now: Moment, copied?: boolean) => void;
+
+/** A request of any agent, with all that its price depends on. With no `agent` it is the main agent's. */
+export type Spent = Usage & { id: string; at: string; agent?: string; type?: string; effort?: string };
+
+/** A conversation's requests, by id. */
+export type Spending = Map<string, Spent>;
+
+/** A request is written again as it streams, with more output, and again by forks. It belongs to whoever had it first. */
+export function spend(all: Spending, request: Spent): void {
+  const first = all.get(request.id);
+  if (!first) all.set(request.id, request);
+  else if (request.tokens.output >= first.tokens.output && totalTokens(request.tokens) > 0)
+    all.set(request.id, { ...request, at: first.at, agent: first.agent, type: first.type });
+}
 
 export interface History {
   /** The main transcripts. A sub-agent's file is read with its parent's; one whose parent is missing counts as main. */
   conversations(env: Env): string[];
+  /** All the transcripts that `events` reads for one of them. */
+  files(path: string): string[];
   /**
    * In the order things happened. Never throws: an unreadable file or line goes to `skip`, and the rest is read.
-   * The main agent's requests and compactions are among them only `withRequests`.
+   * The main agent's requests and compactions are among them only with `spending`, which gets every agent's requests.
    */
-  events(path: string, skip: Skip, withRequests?: boolean): Iterable<PastEvent>;
+  events(path: string, skip: Skip, spending?: Spending): Iterable<PastEvent>;
   /** How the client treats a main agent that Rungs moves. */
   steering: {
     movesInMidTurn: boolean;
@@ -100,9 +117,13 @@ export interface Thread {
 
 export const newThread = (): Thread => ({ steps: [], answers: new Map(), commands: new Map(), ran: {} });
 
+const ISO = /^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])T([01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/;
+
 /** A time that never goes back, so that sorting by it keeps a file's order. */
 export function later(now: string, stamp: unknown): string {
-  const time = typeof stamp === 'string' ? Date.parse(stamp) : Number.NaN;
+  if (typeof stamp !== 'string') return now;
+  if (ISO.test(stamp)) return stamp > now ? stamp : now;
+  const time = Date.parse(stamp);
   return time > Date.parse(now) ? new Date(time).toISOString() : now;
 }
 

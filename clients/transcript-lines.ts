@@ -24,15 +24,12 @@ export function lastLine(
   }
 }
 
-export const firstLine = (path: string): Fields =>
-  fields(
-    parseJson(
-      readBytes(path, 0, 1 << 18)
-        .toString()
-        .split('\n', 1)[0]
-        ?.trim() ?? '',
-    ),
-  );
+export function firstLine(path: string): Fields {
+  const start = readBytes(path, 0, 1 << 15);
+  const bytes = start.includes(10) ? start : readBytes(path, 0, 1 << 18);
+  const end = bytes.indexOf(10);
+  return fields(parseJson(bytes.toString('utf8', 0, end < 0 ? undefined : end).trim()));
+}
 
 /** A transcript's requests by id. A streamed message is written several times, with more output each time. */
 export function requestsIn<T extends Usage & { id: string }>(

@@ -1,5 +1,4 @@
 // The clients' old transcripts, run through the hooks' own handlers. Nothing is written.
-import { statSync } from 'node:fs';
 import { messageOf } from '../base/errors.ts';
 import type { Env } from '../base/home.ts';
 import type { Client, Event, Reply } from '../clients/client.ts';
@@ -12,6 +11,8 @@ import type { Context } from '../ledger/context.ts';
 import { rehearsal } from '../ledger/rehearsal.ts';
 import { type Entry, entryMasker } from './entries.ts';
 import { pastMachine } from './past-machine.ts';
+import { transcriptsIn } from './past-files.ts';
+import { BUDGETS } from '../table/names.ts';
 
 export type Skip = Parameters<History['events']>[1];
 
@@ -37,14 +38,12 @@ export async function* historyEntries(real: Context, since: number, skip: Skip):
 
 /** The oldest first, each read once for any number of replays. `since` leaves out those last written before it. */
 export function* conversationsIn(env: Env, since: number, skip: Skip, withRequests = false): Generator<Conversation> {
-  const files = Object.values(clients)
-    .flatMap((client) => HISTORIES[client.name].conversations(env).map((path) => ({ client, path })))
-    .map((it) => ({ ...it, written: statSync(it.path, { throwIfNoEntry: false })?.mtimeMs ?? since }))
-    .filter(({ written }) => written >= since)
-    .sort((a, b) => a.written - b.written);
   const calls = new Set<string>();
-  for (const { client, path } of files)
-    yield { client, path, events: [...unrepeated(HISTORIES[client.name].events(path, skip, withRequests), calls)] };
+  for (const { client, path, written } of transcriptsIn(env)) {
+    if (written < since) continue;
+    const events = HISTORIES[client].events(path, skip, withRequests ? new Map() : undefined);
+    yield { client: clients[client], path, events: [...unrepeated(events, calls)] };
+  }
 }
 
 /** A fork or a resumed session repeats the calls and requests of the one that it came from. */
@@ -61,8 +60,10 @@ function* unrepeated(events: Iterable<PastEvent>, calls: Set<string>): Generator
 
 /** Gives each conversation's receipts, unmasked. What one has shown of a project is known in the next. */
 export function replayer(real: Context, skip: Skip) {
-  // Nobody's command is asked about the past.
-  const table = { ...real.table, escalate_cmd: [] };
+  // Nobody's command is asked about the past, and today's dollars and quota say nothing of it.
+  const limits = { ...real.table.limits };
+  for (const limit of [...BUDGETS, 'max_total_review_usd', 'max_quota_percent'] as const) limits[limit] = undefined;
+  const table = { ...real.table, limits, escalate_cmd: [] };
   const context = { ...real, table, env: { ...real.env, RUNGS_TASK: undefined, RUNGS_LAUNCH: undefined } };
   const projects = new Map<string, State>();
 

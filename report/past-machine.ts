@@ -19,6 +19,9 @@ const PROMPTS = 3;
 const LINKED_WORKTREE = /^.*\/\.(claude\/)?worktrees\/[^/]+/;
 const isUnder = (top: string, path: string) => path === top || path.startsWith(`${top}/`);
 
+/** A client's throwaway worktree belongs to the project that holds it. */
+export const projectOf = (cwd: string): string => cwd.replace(/\/\.(claude\/)?worktrees\/.*/, '');
+
 /** What a line has written is worked out once, however often it is replayed. */
 const written = new WeakMap<PastEvent, string[]>();
 

@@ -5,11 +5,12 @@ import type { Client, Event, Reply } from '../clients/client.ts';
 import type { PastEvent } from '../clients/history.ts';
 import { HISTORIES } from '../clients/setup.ts';
 import { totalUsd } from '../ladder/bill.ts';
+import type { Charge } from '../ladder/receipt.ts';
 import { NO_TOKENS, pricedName, type Usage } from '../ladder/spend.ts';
 import { agentOf } from '../ladder/state.ts';
 import { losesCache } from '../ladder/steer/moves.ts';
 import type { Context } from '../ledger/context.ts';
-import { charges } from '../ledger/prices.ts';
+import { pricerFor } from '../ledger/prices.ts';
 import { type Choice, differs } from '../table/models.ts';
 import type { ClientName } from '../table/names.ts';
 import type { Table } from '../table/schema.ts';
@@ -41,6 +42,8 @@ export interface Repriced {
   climbed: boolean;
   /** Plan mode took it back to the person's model, at the cost of a warm cache. */
   replanned: boolean;
+  /** By request, what the ladder adds to its price or takes off. Those with an unknown price are left out. */
+  changes: Map<string, number>;
 }
 
 type Past<K extends PastEvent['kind']> = Extract<PastEvent, { kind: K }>;
@@ -49,22 +52,25 @@ type Past<K extends PastEvent['kind']> = Extract<PastEvent, { kind: K }>;
 export function repricer(real: Context, terms: Terms, skip: Skip) {
   const table: Table = { ...real.table, mode: 'enforce', session: 'ladder' };
   const replay = replayer({ ...real, table }, skip);
-  async function usd(requests: Usage[]) {
-    const all = await charges(table, requests);
-    return all.some((it) => it.usd === undefined) ? undefined : exactly(totalUsd(all));
-  }
+  const usd = (all: Charge[]) => (all.some((it) => it.usd === undefined) ? undefined : exactly(totalUsd(all)));
 
   return async (conversation: Conversation): Promise<Repriced | undefined> => {
     const { relay, tally } = onTheLadder(table, conversation.client, terms);
     const receipts = await replay(conversation, relay);
     if (tally.requests === 0) return undefined;
-    const [baselineUsd, ladderUsd, missed, spared] = await Promise.all(
-      [tally.baseline, tally.ladder, tally.missed, tally.spared].map(usd),
-    );
+    const price = await pricerFor(table, [...tally.baseline, ...tally.ladder].map(({ model }) => model));
+    const [baseline, ladder] = [tally.baseline.map(price), tally.ladder.map(price)];
+    const [missed, spared] = [usd(tally.missed.map(price)), usd(tally.spared.map(price))];
+    const changes = new Map<string, number>();
+    for (const [at, { id = '' }] of tally.ladder.entries()) {
+      const [before, after] = [baseline[at]?.usd, ladder[at]?.usd];
+      if (before !== undefined && after !== undefined) changes.set(id, (changes.get(id) ?? 0) + after - before);
+    }
     return {
       requests: tally.requests,
-      baselineUsd,
-      ladderUsd,
+      baselineUsd: usd(baseline),
+      ladderUsd: usd(ladder),
+      changes,
       lostCacheUsd: missed === undefined || spared === undefined ? undefined : exactly(missed - spared),
       moves: tally.moves,
       climbed: receipts.some((it) => it.kind === 'move' && it.cause === 'climb'),
@@ -81,12 +87,14 @@ function onTheLadder(table: Table, { name: client }: Client, terms: Terms) {
   const cache = pastCache();
   let last: { own: Choice; runs: Choice; planning: boolean } | undefined;
   let turns = 0;
+  /** The latest request, which a compaction is counted with. */
+  let id: string | undefined;
 
   const isOther = (a: Choice, b: Choice) => differs(table, client, a, b);
   function charge(own: Choice, runs: Choice, tokens: Usage['tokens'], uncached?: Usage['tokens']) {
     const [ownModel = '', model = ''] = [own, runs].map((it) => pricedName(table, client, it.model ?? ''));
     tally.baseline.push({ model: ownModel, tokens });
-    tally.ladder.push({ model, tokens: uncached ?? tokens });
+    tally.ladder.push({ id, model, tokens: uncached ?? tokens });
     if (!uncached) return;
     tally.missed.push({ model, tokens: uncached });
     tally.spared.push({ model, tokens });
@@ -114,6 +122,7 @@ function onTheLadder(table: Table, { name: client }: Client, terms: Terms) {
     // Where the conversation really made this move, its tokens have paid for it already.
     const wasMade = last && isOther(last.own, own) && !isOther(last.runs, last.own) && !isOther(runs, own);
     cache.used(event);
+    id = event.call;
     charge(own, runs, tokens, isLost && !wasMade ? cache.missed(tokens) : undefined);
     tally.requests++;
     tally.moves += Number(running !== undefined && isOther(running, runs) && !wasMade);

@@ -31,13 +31,34 @@ export interface Arguments {
 export function argumentsOf(words: Word[], syntax: Syntax): Arguments | undefined {
   const program = programOf(words[0]?.text ?? '');
   if (program === undefined) return undefined;
-  for (const pattern of syntax.commands) {
-    if (!pattern.includes(program) && !pattern.includes('*')) continue;
-    const [first = '', ...pending] = pattern.split(/\s+/);
-    const read = fits(programOf(first) ?? '', program) && readArguments(words.slice(1), syntax, pending);
+  for (const pending of patternsFor(program, syntax)) {
+    const read = readArguments(words.slice(1), syntax, pending);
     if (read) return { ...read, matched: [program, ...read.matched] };
   }
   return undefined;
+}
+
+/** What must follow the program, for each pattern that begins with it. */
+const patternsFor = (program: string, { commands }: Syntax): string[][] =>
+  commands.flatMap((pattern) => {
+    if (!pattern.includes(program) && !pattern.includes('*')) return [];
+    const [first = '', ...pending] = pattern.split(/\s+/);
+    return fits(programOf(first) ?? '', program) ? [pending] : [];
+  });
+
+const MAX_PROGRAMS = 2000;
+const byProgram = new WeakMap<object, Map<string, [string, Syntax][]>>();
+
+/** The table's entries that could match the words. Asking all of them about every command is most of a line's cost. */
+export function entriesFor<S extends Syntax>(words: Word[], all: Record<string, S>): [string, S][] {
+  const text = words[0]?.text ?? '';
+  const known = byProgram.get(all) ?? new Map<string, [string, Syntax][]>();
+  byProgram.set(all, known);
+  if (known.has(text)) return known.get(text) as [string, S][];
+  const program = programOf(text);
+  const found = Object.entries(all).filter(([, it]) => program !== undefined && patternsFor(program, it).length > 0);
+  if (known.size < MAX_PROGRAMS) known.set(text, found);
+  return found;
 }
 
 /** Undefined unless the `pending` words come first among the operands. */

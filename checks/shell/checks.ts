@@ -2,7 +2,7 @@ import { isAbsolute, relative, resolve } from 'pathe';
 import type { TestCheck } from '../../ladder/covers.ts';
 import { CHECK_KINDS, TASK_NAMES } from '../../table/names.ts';
 import type { Runner, ShellTable } from '../../table/shell-schema.ts';
-import { type Arguments, argumentsOf, isOneOf, readArguments } from './arguments.ts';
+import { type Arguments, argumentsOf, entriesFor, isOneOf, readArguments } from './arguments.ts';
 import { type Command, commandsIn } from './commands.ts';
 import { mayBeCheck } from './displays.ts';
 import { filterOf, isAimed, namesIn, selectionOf, sorted } from './selection.ts';
@@ -61,7 +61,7 @@ const isTests = ({ check }: FoundCheck) => !check.kind;
  * where. `open` holds the package scripts being resolved, so that one that calls itself ends.
  */
 export function runOf(command: Command, context: CheckContext, open: string[] = []): FoundCheck[] | undefined {
-  const all = Object.entries(context.table.checks).flatMap(([name, runner]) => {
+  const all = entriesFor(command.words, context.table.checks).flatMap(([name, runner]) => {
     const read = argumentsOf(command.words, runner);
     return read ? [runAs(command, { name, runner, read }, context, open)] : [];
   });

@@ -19,10 +19,15 @@ export interface Command extends Setting, Pick<Scope, 'stdin' | 'outputs' | 'pip
 
 /** Every simple command that a shell would run for the line, in order. */
 export function commandsIn(line: string, table: ShellTable): Command[] {
+  if (last?.line === line && last.table === table) return last.commands;
   const reader = new Reader(table);
   reader.line(line, START, TOP);
+  last = { line, table, commands: reader.commands };
   return reader.commands;
 }
+
+/** A line is asked about twice in a row: what it writes, and what it checks. */
+let last: { line: string; table: ShellTable; commands: Command[] } | undefined;
 
 /** The same for an argv that no shell sees: one command, unless it is such as `sh -c 'a && b'`. */
 export function commandOf(argv: readonly string[], table: ShellTable): Command[] {

@@ -2,7 +2,7 @@
 
 import { HOLE } from '../../base/shell-words.ts';
 import type { ShellTable, Wrapper } from '../../table/shell-schema.ts';
-import { type Arguments, argumentsOf } from './arguments.ts';
+import { type Arguments, argumentsOf, entriesFor } from './arguments.ts';
 import { filterOf } from './selection.ts';
 import { assigned, both, cleared, type Env, FULL, isAssignment, moved, NONE, type Trust, ZERO_ONLY } from './state.ts';
 import type { Workspace } from './walk.ts';
@@ -27,8 +27,8 @@ const EXITS = { same: FULL, zero: ZERO_ONLY, other: NONE };
 /** What the words run in turn. Empty if they are no wrapper, or one with nothing to run. */
 export function unwrap(words: Word[], setting: Setting, stdin: string | undefined, table: ShellTable): Wrapped[] {
   // `yarn test` is a check, not yarn running a program called `test`.
-  if (Object.values(table.checks).some((runner) => argumentsOf(words, runner))) return [];
-  for (const wrapper of Object.values(table.wrappers)) {
+  if (entriesFor(words, table.checks).some(([, runner]) => argumentsOf(words, runner))) return [];
+  for (const [, wrapper] of entriesFor(words, table.wrappers)) {
     const read = argumentsOf(words, wrapper);
     if (!read) continue;
     if (read.inert) return [];

@@ -1,6 +1,6 @@
 // Which files a shell line changes, as far as its words say.
 import type { ShellTable } from '../../table/shell-schema.ts';
-import { argumentsOf } from './arguments.ts';
+import { argumentsOf, entriesFor } from './arguments.ts';
 import { type Command, commandsIn } from './commands.ts';
 import { moved } from './state.ts';
 import { literal, type Word } from './words.ts';
@@ -79,7 +79,7 @@ function writtenBy({ program = '', words, folder, stdin = '' }: Command, table: 
       return /\bprintf?\b.*>|system\(|inplace/.test(script) ? [undefined] : [];
   }
   if (READERS.has(program)) return [];
-  if (Object.values(table.checks).some((runner) => argumentsOf(words, runner))) return has(MENDS) ? [undefined] : [];
+  if (entriesFor(words, table.checks).some(([, runner]) => argumentsOf(words, runner))) return has(MENDS) ? [undefined] : [];
   return [INTERPRETERS.test(program) && SCRIPT_WRITES.test(script) ? TREE : undefined];
 }
 

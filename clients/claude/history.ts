@@ -2,13 +2,14 @@ import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { orElse } from '../../base/errors.ts';
 import { readText } from '../../base/files.ts';
-import { fields, parseJson, string } from '../../base/json.ts';
-import type { History, Thread } from '../history.ts';
+import { type Fields, fields, parseJson, string } from '../../base/json.ts';
+import { type History, type Spending, spend, type Thread } from '../history.ts';
 import { firstLine, transcriptsUnder } from '../transcript-lines.ts';
 import { weave } from '../weave.ts';
 import { requestReader } from './requests.ts';
 import { configFolder } from './startup.ts';
 import { threadsIn } from './thread.ts';
+import { requestIn } from './transcript.ts';
 import { work } from './work.ts';
 
 /** The client's own helpers. Their files repeat the parent's lines. */
@@ -27,25 +28,42 @@ export const history: History = {
     );
   },
 
-  events(path, skip, withRequests) {
-    const file = threadsIn(path, agentOf(path), skip, withRequests && !agentOf(path) ? requestReader() : undefined);
+  files: (path) => [path, ...childrenOf(path)],
+
+  events(path, skip, spending) {
+    const requests = spending && !agentOf(path) ? requestReader() : undefined;
+    const answered = spending && biller(spending);
+    const file = threadsIn(path, agentOf(path), skip, { requests, answered });
     if (!file) return [];
     const agents = new Map<string, Thread>(file.inner);
     for (const child of childrenOf(path)) {
       const id = agentOf(child);
-      const found = id && !HELPERS.test(id) && threadsIn(child, id, skip);
-      if (!id || !found) continue;
-      const meta = fields(parseJson(orElse(() => readText(child.replace(/\.jsonl$/, '.meta.json')), '') ?? ''));
+      const found = id && (spending || !HELPERS.test(id)) && threadsIn(child, id, skip, { answered });
+      if (!id || !found || HELPERS.test(id)) continue;
+      const meta = metaOf(child);
       const call = string(meta.toolUseId) ?? agents.get(id)?.call;
       for (const [other, thread] of found.inner) if (!agents.has(other)) agents.set(other, thread);
       if (found.own.steps.length > 0) agents.set(id, { ...found.own, call, type: string(meta.agentType) });
     }
+    const own = agentOf(path) && string(metaOf(path).agentType);
+    for (const request of spending?.values() ?? [])
+      if (request.agent) request.type = agents.get(request.agent)?.type ?? own;
     const session = (!agentOf(path) && file.session) || basename(path, '.jsonl');
     return weave({ session, main: file.own, agents, restarts: true });
   },
 
   steering: { movesInMidTurn: true, compactsOnOwnModel: true },
   work,
+};
+
+const metaOf = (path: string) =>
+  fields(parseJson(orElse(() => readText(path.replace(/\.jsonl$/, '.meta.json')), '') ?? ''));
+
+/** What the client's own helpers use is the main agent's. */
+const biller = (spending: Spending) => (line: Fields, agent: string | undefined, at: string) => {
+  const request = requestIn(line);
+  const whose = agent && HELPERS.test(agent) ? undefined : agent;
+  if (request) spend(spending, { ...request, at, agent: whose, effort: string(line.effort) });
 };
 
 function parentOf(path: string): string {

@@ -19,5 +19,4 @@ export const claude: Client = {
   },
   headless: async () => (await import('./headless.ts')).headless,
   work: async (transcript, agent) => (await import('./work.ts')).work(transcript, agent),
-  past: async () => (await import('./past.ts')).past,
 };

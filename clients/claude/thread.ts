@@ -20,8 +20,19 @@ const HOOKS = new Map([
   ['ReportFindings', 'PostToolUse'],
 ]);
 
+interface Listeners {
+  requests?: RequestReader;
+  /** Is shown each line of a model's answer, and whose it is unless it is the main agent's. */
+  answered?(line: Fields, agent: string | undefined, at: string): void;
+}
+
 /** The thread of the file's `owner`, or of the main agent, and those of agents whose lines older clients put among it. */
-export function threadsIn(path: string, owner: string | undefined, skip: Skip, requests?: RequestReader) {
+export function threadsIn(
+  path: string,
+  owner: string | undefined,
+  skip: Skip,
+  { requests, answered }: Listeners = {},
+) {
   const own = new Reader(requests);
   const inner = new Map<string, Reader>();
   const readerOf = (id: string) => inner.get(id) ?? (inner.set(id, new Reader()).get(id) as Reader);
@@ -30,6 +41,14 @@ export function threadsIn(path: string, owner: string | undefined, skip: Skip, r
   const seen = new Set<unknown>();
   let session: string | undefined;
 
+  let at = BEGINNING.at;
+
+  function hand(line: Fields, agent: string | undefined, reader?: Reader) {
+    at = later(BEGINNING.at, line.timestamp ?? at);
+    if (line.type === 'assistant') answered?.(line, agent, at);
+    reader?.read(line);
+  }
+
   function visit(line: Fields) {
     if (line.uuid && seen.has(line.uuid)) return;
     seen.add(line.uuid);
@@ -37,14 +56,15 @@ export function threadsIn(path: string, owner: string | undefined, skip: Skip, r
     const { type, agentId, message } = fields(line.data);
     if (type === 'agent_progress') {
       const call = string(line.parentToolUseID);
-      const reader = readerOf(string(agentId) ?? call ?? '');
-      reader.thread.call ??= call;
-      reader.read({ ...line, ...fields(message) });
-    } else if (owner ? (line.agentId ?? owner) === owner : !line.isSidechain) own.read(line);
-    else if (!owner) {
+      const id = string(agentId) ?? call ?? '';
+      readerOf(id).thread.call ??= call;
+      hand({ ...line, ...fields(message) }, id, readerOf(id));
+    } else if (owner ? (line.agentId ?? owner) === owner : !line.isSidechain) hand(line, owner, own);
+    else if (owner) hand(line, string(line.agentId));
+    else {
       const id = string(line.agentId) ?? chains.get(line.parentUuid) ?? String(line.uuid);
       chains.set(line.uuid, id);
-      readerOf(id).read(line);
+      hand(line, id, readerOf(id));
     }
   }
 
@@ -63,6 +83,7 @@ interface Call {
 class Reader {
   thread = newThread();
   private now: Moment = BEGINNING;
+  private written?: string;
   private readonly called = new Set<string>();
   private readonly waiting = new Map<unknown, Call>();
   private readonly background = new Background((step) => this.thread.steps.push(step));
@@ -76,9 +97,10 @@ class Reader {
     const cwd = string(line.cwd);
     this.now = {
       at: later(this.now.at, line.timestamp),
-      cwd: cwd ? normalize(cwd) : this.now.cwd,
+      cwd: cwd && cwd !== this.written ? normalize(cwd) : this.now.cwd,
       branch: string(line.gitBranch) ?? this.now.branch,
     };
+    this.written = cwd;
     this.requests?.(line, this.thread, this.now);
     if (line.operation === 'enqueue') this.background.hear(string(line.content) ?? '', this.now, true);
     const message = fields(line.message);

@@ -1,7 +1,8 @@
 // Codex with nobody at the keyboard.
 import { fields, parseJson, string } from '../../base/json.ts';
 import type { Headless, Ran } from '../client.ts';
-import { past } from './past.ts';
+import { configFolder } from './agents.ts';
+import { rolloutFiles } from './rollouts.ts';
 import { requestsOf } from './transcript.ts';
 
 const CAUSES: [RegExp, Ran['error']][] = [
@@ -26,7 +27,7 @@ export const headless: Headless = {
     const last = (type: string) => events.findLast((event) => event.type === type);
     // The events' own total has no model, cannot tell a long prompt, and is missing after a failure.
     const thread = string(last('thread.started')?.thread_id);
-    const file = thread && past.files(env).find((path) => path.endsWith(`${thread}.jsonl`));
+    const file = thread && rolloutFiles(configFolder(env)).find((path) => path.endsWith(`${thread}.jsonl`));
     const usage = file ? requestsOf(file) : undefined;
 
     const failure = string(fields(last('turn.failed')?.error).message);

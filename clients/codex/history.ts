@@ -1,12 +1,13 @@
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { orElse } from '../../base/errors.ts';
 import { fields, string } from '../../base/json.ts';
 import type { History, Thread } from '../history.ts';
-import { firstLine, transcriptsUnder } from '../transcript-lines.ts';
+import { firstLine } from '../transcript-lines.ts';
 import { weave } from '../weave.ts';
 import { configFolder } from './agents.ts';
 import { callsIn } from './cells.ts';
 import { requestReader } from './requests.ts';
+import { rolloutFiles } from './rollouts.ts';
 import { threadIn } from './thread.ts';
 import { work } from './work.ts';
 
@@ -22,22 +23,19 @@ export const history: History = {
     return known.filter(({ parent }) => !parent || !ids.has(parent)).map(({ path }) => path);
   },
 
-  events(path, skip, withRequests) {
-    if (!known.some((it) => it.path === path))
-      known = rolloutsIn(/^(.*)[/\\](archived_)?sessions[/\\]/.exec(path)?.[1] ?? dirname(path));
-    const root = known.find((it) => it.path === path) ?? rolloutAt(path);
-    const requests = withRequests && !root.isAgent ? requestReader() : undefined;
+  files: (path) => familyAt(path).map((it) => it.path),
+
+  events(path, skip, spending) {
+    const [root, ...children] = familyAt(path);
+    const requestsOf = ({ isAgent, id, type }: Rollout) =>
+      spending && requestReader(spending, isAgent ? { agent: id, type } : {});
     // What a fork has copied is told once: by the original, if that is still there.
-    const main = threadIn(path, callsIn, !known.some(({ id }) => id === root.forkOf), skip, requests);
+    const main = threadIn(path, callsIn, !known.some(({ id }) => id === root.forkOf), skip, requestsOf(root));
     if (!main) return [];
     const agents = new Map<string, Thread>();
-    const family = new Set([root.id]);
-    for (const parent of family) {
-      for (const child of known.filter((it) => it.parent === parent && !family.has(it.id))) {
-        family.add(child.id);
-        const thread = threadIn(child.path, callsIn, false, skip);
-        if (thread) agents.set(child.id, { ...thread, type: child.type, name: child.name });
-      }
+    for (const child of children) {
+      const thread = threadIn(child.path, callsIn, false, skip, requestsOf(child));
+      if (thread) agents.set(child.id, { ...thread, type: child.type, name: child.name });
     }
     return weave({ session: root.session, main, agents, restarts: false });
   },
@@ -46,8 +44,17 @@ export const history: History = {
   work,
 };
 
-const rolloutsIn = (home: string) =>
-  ['sessions', 'archived_sessions'].flatMap((folder) => transcriptsUnder(join(home, folder))).map(rolloutAt);
+/** A rollout and those of its agents, at any depth. */
+function familyAt(path: string): [Rollout, ...Rollout[]] {
+  if (!known.some((it) => it.path === path))
+    known = rolloutsIn(/^(.*)[/\\](archived_)?sessions[/\\]/.exec(path)?.[1] ?? dirname(path));
+  const family: [Rollout, ...Rollout[]] = [known.find((it) => it.path === path) ?? rolloutAt(path)];
+  for (const { id } of family)
+    for (const child of known) if (child.parent === id && !family.some((it) => it.id === child.id)) family.push(child);
+  return family;
+}
+
+const rolloutsIn = (home: string) => rolloutFiles(home).map(rolloutAt);
 
 function rolloutAt(path: string) {
   const meta = fields(orElse(() => firstLine(path), {}).payload);

@@ -18,5 +18,4 @@ export const codex: Client = {
   transcripts,
   headless: async () => (await import('./headless.ts')).headless,
   work: async (transcript, agent) => (await import('./work.ts')).work(transcript, agent),
-  past: async () => (await import('./past.ts')).past,
 };

@@ -1,10 +1,11 @@
-// The main agent's requests and compactions in an old rollout.
+// An agent's requests and compactions in an old rollout.
 import { type Fields, fields, string } from '../../base/json.ts';
 import { totalTokens } from '../../ladder/spend.ts';
-import type { Moment, RequestReader } from '../history.ts';
+import { type Moment, type RequestReader, type Spending, type Spent, spend } from '../history.ts';
 import { tokensIn } from './transcript.ts';
 
-export function requestReader(): RequestReader {
+/** Only the main agent's become steps. */
+export function requestReader(spending: Spending, whose: Pick<Spent, 'agent' | 'type'>): RequestReader {
   const known = new Set<string>();
   /** Where the model's answer began. Its tokens are written later, often after the results of its calls. */
   let begun: { index: number; now: Moment } | undefined;
@@ -12,6 +13,7 @@ export function requestReader(): RequestReader {
   /** The id of the turn or, in the oldest rollouts, of the thread. A fork's copy keeps it. */
   let scope: unknown;
   let counted: unknown;
+  let running: string | undefined;
 
   /** Newer clients write both a record and a count for each request. */
   function usageIn(type: unknown, body: Fields): { call: string; usage: unknown; model?: string } | undefined {
@@ -28,8 +30,11 @@ export function requestReader(): RequestReader {
     return { call: `${scope}:${total}`, usage };
   }
 
-  return (line, { steps, ran }, now) => {
+  return (line, { steps, ran }, now, copied) => {
     const body = fields(line.payload);
+    if (line.type === 'turn_context') running = string(body.model);
+    // A fork may write the last count that it inherited again.
+    if (copied) return void usageIn(line.type, body);
     if (line.type === 'session_meta') scope = body.id;
     if (line.type === 'turn_context') planning = fields(body.collaboration_mode).mode === 'plan';
     if (body.type === 'task_started') scope = body.turn_id ?? scope;
@@ -39,13 +44,20 @@ export function requestReader(): RequestReader {
     marksTurns ||= body.type === 'task_started';
     if (line.type === 'response_item' && (body.role === 'assistant' || String(body.type).endsWith('_call')))
       begun ??= { index: steps.length, now };
-    if (line.type === 'compacted') steps.push({ ...now, kind: 'compacted' });
+    if (line.type === 'compacted') {
+      if (!whose.agent) steps.push({ ...now, kind: 'compacted' });
+      // Before a fork moves to another model, its history may be compacted on the old one, yet recorded under the new.
+      const compaction = spending.get(String(body.compaction_response_id));
+      if (compaction) compaction.model = running ?? compaction.model;
+    }
 
-    const { call, usage, model = ran.model } = usageIn(line.type, body) ?? {};
-    if (!call || !model || known.has(call)) return;
+    const { call, usage, model = ran.model ?? 'unknown' } = usageIn(line.type, body) ?? {};
+    if (!call || known.has(call)) return;
     const tokens = tokensIn(usage);
     if (totalTokens(tokens) === 0) return;
     known.add(call);
+    spend(spending, { id: call, at: now.at, model, tokens, effort: ran.effort, ...whose });
+    if (whose.agent) return;
     const request = { kind: 'usage', call, ran: { ...ran, model }, tokens, prompted, planning } as const;
     steps.splice(begun?.index ?? steps.length, 0, { ...(begun?.now ?? now), ...request });
     [prompted, begun] = [false, undefined];

@@ -81,7 +81,10 @@ class Reader {
     if (line.type === 'session_meta') this.threads.add(body.id);
     this.now = { ...this.now, at: later(this.now.at, line.timestamp) };
     this.reading ||= isOwn(line, this.meta) === true;
-    if (!this.reading && body !== this.meta) return;
+    if (!this.reading && body !== this.meta) {
+      this.requests?.(line, this.thread, this.now, true);
+      return;
+    }
     if (line.type === 'session_meta' || line.type === 'turn_context') {
       const cwd = normalize(string(body.cwd) ?? this.now.cwd);
       this.now = { at: this.now.at, cwd, branch: string(fields(body.git).branch) ?? this.now.branch };
