@@ -1,15 +1,13 @@
 import { writePrivate } from '../base/files.ts';
 import { dollars } from '../base/money.ts';
 import { plural } from '../base/text.ts';
-import { totalTokens } from '../ladder/spend.ts';
 import { openBoard } from '../report/board.ts';
 import { documentOf } from '../report/document.ts';
 import { entries, openEntries } from '../report/entries.ts';
-import { type Past, readPast } from '../report/past.ts';
 import { type Summary, summarise } from '../report/summary.ts';
-import { here, look } from './here.ts';
+import { look } from './here.ts';
 import { note, oneLine, print, printJson } from './output.ts';
-import { paint, printRows, progressBar } from './terminal.ts';
+import { paint, printRows } from './terminal.ts';
 
 const MAX_LISTED = 20;
 
@@ -24,11 +22,7 @@ export async function report({
   html?: string;
   history?: boolean;
 }): Promise<void> {
-  if (history) {
-    const { table, env } = await here();
-    const past = await readPast(table, env, since ? Date.parse(since) : 0, progressBar());
-    return json ? printJson(past, 2) : printPast(past);
-  }
+  if (history) return (await import('./history.ts')).reportHistory(since, json);
   const { context, view } = await look();
   if (html) {
     await writePrivate(html, documentOf(await (await openBoard(context, since)).update(), false));
@@ -89,34 +83,4 @@ function printSummary(it: Summary): void {
     `Of ${plural(it.warn_spawns, 'spawn')} in warn mode, enforce would have`,
     Object.entries(it.enforce_would_have).map(([what, count]) => [`${count} ×`, what]),
   );
-}
-
-function printPast({ transcripts, agents, spend_usd, by_model, by_type, placed_lower }: Past): void {
-  const price = (usd: number | null) => (usd === null ? 'unknown' : dollars(usd)).padStart(9);
-  printRows([
-    [
-      `${plural(agents, 'sub-agent')} in ${plural(transcripts, 'transcript')}: ${dollars(spend_usd)} at list prices, whatever your plan charged.`,
-    ],
-  ]);
-  section(
-    'By model',
-    by_model.map(({ model, tokens, usd }) => [price(usd), `${totalTokens(tokens).toLocaleString('en')} tokens`, model]),
-  );
-  section(
-    'By agent type',
-    by_type.map(({ type, model, agents, usd }) => [price(usd), `${agents} ×`, `${type} on ${model}`]),
-  );
-  section(
-    'The table would have started these lower',
-    placed_lower.map((it) => [
-      price(it.usd),
-      `${it.agents} ×`,
-      `${it.type} on ${it.model}. The same tokens at ${it.rung}'s price: ${price(it.same_tokens_at_that_rung_usd).trim()}`,
-    ]),
-  );
-  if (placed_lower.length > 0)
-    printRows([
-      [''],
-      ['That is the same tokens at another price, not a saving: another model uses other tokens, and may fail.'],
-    ]);
 }
