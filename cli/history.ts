@@ -71,7 +71,9 @@ const more = (all: unknown[]) => (all.length > LISTED ? ` (${LISTED} are shown, 
 
 function printSpending(past: PastSummary, period: string): void {
   const { total_usd, conversations, total_by_model: models } = past;
-  printRows([[paint('strong', `You used ${dollars(total_usd)} ${period}, in ${plural(conversations, 'conversation')}.`)]]);
+  printRows([
+    [paint('strong', `You used ${dollars(total_usd)} ${period}, in ${plural(conversations, 'conversation')}.`)],
+  ]);
   say('That is at list prices, whatever your plan charged.');
   const dearest = (all: [string, number][], names: typeof NAMES = {}, max = LISTED) =>
     some(
@@ -82,7 +84,8 @@ function printSpending(past: PastSummary, period: string): void {
       max,
     );
   const unpriced = models.flatMap(({ model, usd }) => (usd === null ? model : []));
-  const estimate = past.estimated_usd > 0 ? `; about ${dollars(past.estimated_usd)} more at their families' prices` : '';
+  const estimate =
+    past.estimated_usd > 0 ? `; about ${dollars(past.estimated_usd)} more at their families' prices` : '';
   rows(
     [
       ['client', dearest(Object.entries(past.total_by_client), NAMES)],
@@ -96,7 +99,11 @@ function printSpending(past: PastSummary, period: string): void {
 }
 
 function printFindings({ stuck, spawns, enforce_would_have: changes, repriced, total_usd }: PastSummary): void {
-  heading(stuck.length > 0 ? `An agent was stuck ${plural(stuck.length, 'time')}${more(stuck)}` : 'No agent was seen stuck on a test');
+  heading(
+    stuck.length > 0
+      ? `An agent was stuck ${plural(stuck.length, 'time')}${more(stuck)}`
+      : 'No agent was seen stuck on a test',
+  );
   rows(
     stuck
       .slice(0, LISTED)

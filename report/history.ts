@@ -9,10 +9,10 @@ import { dispatch } from '../hooks/handle.ts';
 import { agentOf, emptyState, type State } from '../ladder/state.ts';
 import type { Context } from '../ledger/context.ts';
 import { rehearsal } from '../ledger/rehearsal.ts';
-import { type Entry, entryMasker } from './entries.ts';
-import { pastMachine } from './past-machine.ts';
-import { transcriptsIn } from './past-files.ts';
 import { BUDGETS } from '../table/names.ts';
+import { type Entry, entryMasker } from './entries.ts';
+import { transcriptsIn } from './past-files.ts';
+import { pastMachine } from './past-machine.ts';
 
 export type Skip = Parameters<History['events']>[1];
 

@@ -13,7 +13,12 @@ export interface Advice {
 const WORTH = { usd: 5, enforce: 0.05, ladder: 0.2 };
 
 export function adviceFor(
-  { total_usd: total, estimated_usd, repriced, stuck }: Pick<PastSummary, 'total_usd' | 'estimated_usd' | 'repriced' | 'stuck'>,
+  {
+    total_usd: total,
+    estimated_usd,
+    repriced,
+    stuck,
+  }: Pick<PastSummary, 'total_usd' | 'estimated_usd' | 'repriced' | 'stuck'>,
   { mode, session }: Pick<Table, 'mode' | 'session'>,
 ): Advice {
   const isWorth = (usd: number, share: number) => usd >= WORTH.usd && usd >= share * total;

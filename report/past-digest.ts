@@ -181,7 +181,13 @@ async function priced(
       const other = model && price({ ...usage, model, fast: false }).usd;
       return typeof other === 'number' && usd !== undefined ? exactly(other - usd) : null;
     });
-    const counts: Request[3] = [tokens.input, tokens.output, tokens.cache_read, tokens.cache_write, tokens.cache_write_1h];
+    const counts: Request[3] = [
+      tokens.input,
+      tokens.output,
+      tokens.cache_read,
+      tokens.cache_write,
+      tokens.cache_write_1h,
+    ];
     const [paid, moved] = [usd === undefined ? null : exactly(usd), exactly(ladder?.get(id) ?? 0)];
     return [id, time, by.index, counts, paid, exactly(estimate), lower, enforce ?? 0, moved];
   });

@@ -26,7 +26,8 @@ const QUARTER_HOUR = 900_000;
 export function summarisePast(since: number) {
   const seen = new Set<string>();
   const isNew = (id: string) => seen.size < seen.add(id).size;
-  const inPeriod = (kind: string) => (it: { id: string; at: string }) => Date.parse(it.at) >= since && isNew(kind + it.id);
+  const inPeriod = (kind: string) => (it: { id: string; at: string }) =>
+    Date.parse(it.at) >= since && isNew(kind + it.id);
   const bill = emptyBill();
   const parts: Part[] = [];
   const quarters = new Map<number, number>();
@@ -140,7 +141,8 @@ const grouped = (parts: Part[], keys: (keyof Part)[]) =>
   groupsOf(parts, keys)
     .map((all) => {
       const sum = (of: (part: Part) => number) => exactly(all.reduce((total, it) => total + of(it), 0));
-      const whole = (key: 'usd' | 'lowerUsd') => (all.some((it) => it[key] === null) ? null : sum((it) => it[key] ?? 0));
+      const whole = (key: 'usd' | 'lowerUsd') =>
+        all.some((it) => it[key] === null) ? null : sum((it) => it[key] ?? 0);
       const kinds = Object.keys(NO_TOKENS) as (keyof Tokens)[];
       return {
         ...all[0],

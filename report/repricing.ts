@@ -58,7 +58,10 @@ export function repricer(real: Context, terms: Terms, skip: Skip) {
     const { relay, tally } = onTheLadder(table, conversation.client, terms);
     const receipts = await replay(conversation, relay);
     if (tally.requests === 0) return undefined;
-    const price = await pricerFor(table, [...tally.baseline, ...tally.ladder].map(({ model }) => model));
+    const price = await pricerFor(
+      table,
+      [...tally.baseline, ...tally.ladder].map(({ model }) => model),
+    );
     const [baseline, ladder] = [tally.baseline.map(price), tally.ladder.map(price)];
     const [missed, spared] = [usd(tally.missed.map(price)), usd(tally.spared.map(price))];
     const changes = new Map<string, number>();

@@ -79,7 +79,8 @@ function writtenBy({ program = '', words, folder, stdin = '' }: Command, table: 
       return /\bprintf?\b.*>|system\(|inplace/.test(script) ? [undefined] : [];
   }
   if (READERS.has(program)) return [];
-  if (entriesFor(words, table.checks).some(([, runner]) => argumentsOf(words, runner))) return has(MENDS) ? [undefined] : [];
+  if (entriesFor(words, table.checks).some(([, runner]) => argumentsOf(words, runner)))
+    return has(MENDS) ? [undefined] : [];
   return [INTERPRETERS.test(program) && SCRIPT_WRITES.test(script) ? TREE : undefined];
 }
 

@@ -27,12 +27,7 @@ interface Listeners {
 }
 
 /** The thread of the file's `owner`, or of the main agent, and those of agents whose lines older clients put among it. */
-export function threadsIn(
-  path: string,
-  owner: string | undefined,
-  skip: Skip,
-  { requests, answered }: Listeners = {},
-) {
+export function threadsIn(path: string, owner: string | undefined, skip: Skip, { requests, answered }: Listeners = {}) {
   const own = new Reader(requests);
   const inner = new Map<string, Reader>();
   const readerOf = (id: string) => inner.get(id) ?? (inner.set(id, new Reader()).get(id) as Reader);
