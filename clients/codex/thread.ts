@@ -59,6 +59,8 @@ class Reader {
   readonly commands = new Commands(this.thread);
   private now: Moment = BEGINNING;
   private meta?: Fields;
+  /** What a fork has copied is over. */
+  private own = false;
   /** This thread, and those that it was forked from. */
   private readonly threads = new Set<unknown>();
   private lastCell?: Call;
@@ -71,7 +73,7 @@ class Reader {
 
   constructor(
     private readonly cells: CellReader,
-    private reading: boolean,
+    private readonly inherited: boolean,
     private readonly requests?: RequestReader,
   ) {}
 
@@ -80,11 +82,11 @@ class Reader {
     this.meta ??= line.type === 'session_meta' ? body : {};
     if (line.type === 'session_meta') this.threads.add(body.id);
     this.now = { ...this.now, at: later(this.now.at, line.timestamp) };
-    this.reading ||= isOwn(line, this.meta) === true;
-    if (!this.reading && body !== this.meta) {
-      this.requests?.(line, this.thread, this.now, true);
-      return;
-    }
+    this.own ||= isOwn(line, this.meta) === true;
+    // A copy bears the fork's time, so its requests belong to no period and are never billed.
+    const copied = !this.own && body !== this.meta;
+    if (copied) this.requests?.(line, this.thread, this.now, true);
+    if (copied && !this.inherited) return;
     if (line.type === 'session_meta' || line.type === 'turn_context') {
       const cwd = normalize(string(body.cwd) ?? this.now.cwd);
       this.now = { at: this.now.at, cwd, branch: string(fields(body.git).branch) ?? this.now.branch };
@@ -92,7 +94,7 @@ class Reader {
     if (line.type === 'turn_context') this.thread.ran = { model: string(body.model), effort: string(body.effort) };
     // A review's work is also written to the thread that asked for it.
     const foreign = body.thread_id && this.threads.size > 0 && !this.threads.has(body.thread_id);
-    if (!foreign) this.requests?.(line, this.thread, this.now);
+    if (!foreign && !copied) this.requests?.(line, this.thread, this.now);
     if (line.type === 'response_item') this.item(body);
     if (line.type === 'event_msg' && !foreign) this.event(body, line.timestamp);
   }

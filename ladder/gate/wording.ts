@@ -13,8 +13,10 @@ export const plain = (text: string): string =>
     .map((word) => `${word} `)
     .join('');
 
+const opens = (phrase: string, text: string) => text[phrase.length] === ' ' && text.startsWith(phrase);
+
 export const opening = (phrases: string[], text: string): string | undefined =>
-  phrases.find((phrase) => text.startsWith(`${phrase} `));
+  phrases.find((phrase) => opens(phrase, text));
 
 export function fromVerb(words: Words, text: string): string {
   const filler = opening(words.before_verbs, text);
@@ -36,7 +38,7 @@ export function byNoun(
   for (let rest = text; rest && !opening(words.after_nouns, rest); rest = withoutFirst(rest)) {
     for (const role of ROLES) {
       const counts = (noun: string) =>
-        rest.startsWith(`${noun} `) && (anywhere.includes(role) || ends(rest.slice(noun.length + 1)));
+        opens(noun, rest) && (anywhere.includes(role) || ends(rest.slice(noun.length + 1)));
       if (kinds.some((kind) => words[role][kind].some(counts))) found = role;
     }
   }

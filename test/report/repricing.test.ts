@@ -131,7 +131,7 @@ describe('Codex', () => {
     const fork = (id) => codexLines((it) => calm(it).fork(id).prompt().request(0, 21_000));
     const files = { '~/.codex/sessions/b.jsonl': fork('b'), '~/.codex/sessions/c.jsonl': fork('c') };
     const all = await reprice({ ...(isThere && { '~/.codex/sessions/a.jsonl': codexLines(calm) }), ...files });
-    expect(all.map(({ requests }) => requests)).toEqual(isThere ? [2, 1, 1] : [3, 1]);
+    expect(all.map(({ requests }) => requests)).toEqual(isThere ? [2, 1, 1] : [1, 1]);
   });
 });
 
