@@ -1,5 +1,6 @@
 /** `*` stands for anything. */
 export function matchesWildcard(pattern: string, text: string): boolean {
+  if (!pattern.includes('*')) return text === pattern;
   const [start = '', ...rest] = pattern.split('*');
   const end = rest.pop();
   if (end === undefined || !text.startsWith(start)) return text === pattern;

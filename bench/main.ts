@@ -1,5 +1,5 @@
 // `npm run bench [PART...]`: each figure is a median, as a ratio to an empty Node script timed in the same run.
-// `npm run bench -- history FOLDER` times nothing: it reprices the transcripts there.
+// `npm run bench -- history FOLDER` times `report --history` on the transcripts there, and reprices them.
 import { cpus } from 'node:os';
 import { resolve } from 'node:path';
 import { isRefusal, Refusal } from '../base/errors.ts';
@@ -21,19 +21,23 @@ try {
   if (first !== 'history' || folder === undefined || Object.hasOwn(PARTS, folder))
     await time(args.length > 0 ? args : Object.keys(PARTS));
   else if (args.length > 2) throw new Refusal('Name one folder, and nothing after it: npm run bench -- history FOLDER');
-  // npm runs a script from the package's top, and says here where it was called.
-  else print(await repricing(resolve(process.env.INIT_CWD ?? '.', folder)));
+  else {
+    // npm runs a script from the package's top, and says here where it was called.
+    const path = resolve(process.env.INIT_CWD ?? '.', folder);
+    print(`${await repricing(path)}\n`);
+    await time(['history'], { history: (lab) => history(lab, path) });
+  }
 } catch (error) {
   if (!isRefusal(error)) throw error;
   note(error.message);
   process.exitCode = 1;
 }
 
-async function time(chosen: string[]) {
+async function time(chosen: string[], parts = PARTS) {
   const lab = openLab();
   print(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}`);
   for (const name of chosen) {
-    const part = PARTS[name];
+    const part = parts[name];
     if (!part) throw new Error(`There is no part "${name}". Choose from ${Object.keys(PARTS).join(', ')}.`);
     const rows = (await part(lab)).map(({ what, ms, ratio, against = '', target }) => {
       const verdict = target === undefined ? '' : `${target}× ${ratio <= target ? 'met' : 'MISSED'}`;

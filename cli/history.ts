@@ -6,7 +6,7 @@ import { HOUR, localDay } from '../base/time.ts';
 import { type Advice, adviceFor } from '../report/past-advice.ts';
 import { transcriptsIn } from '../report/past-files.ts';
 import { digestsOf } from '../report/past-store.ts';
-import { type PastSummary, summarisePast } from '../report/past-summary.ts';
+import { groupsOf, type PastSummary, summarisePast } from '../report/past-summary.ts';
 import { here } from './here.ts';
 import { oneLine, printJson } from './output.ts';
 import { paint, printRows, progressBar } from './terminal.ts';
@@ -42,7 +42,9 @@ export async function reportHistory(from: string | undefined, json?: boolean): P
   const period = from ? `since ${localDay(since)}` : `in the last ${DAYS} days`;
   if (past.requests > 0) {
     printSpending(past, period);
-    printFindings(past);
+    printStuck(past);
+    printSpawns(past);
+    printRepricing(past);
   } else say(`No request of Claude Code or Codex was found ${period}.`);
   printUnread(past);
   heading('Next step');
@@ -67,14 +69,15 @@ const rows = (all: string[][]) => all.length > 0 && printRows(all.map((row) => [
 function heading(text: string): void {
   printRows([[''], [paint('strong', text)]]);
 }
-const more = (all: unknown[]) => (all.length > LISTED ? ` (${LISTED} are shown, and --json has all)` : '');
+const more = (all: unknown[], which: string) =>
+  all.length > LISTED ? ` (the ${which} ${LISTED}; --json has all)` : '';
 
 function printSpending(past: PastSummary, period: string): void {
   const { total_usd, conversations, total_by_model: models } = past;
   printRows([
-    [paint('strong', `You used ${dollars(total_usd)} ${period}, in ${plural(conversations, 'conversation')}.`)],
+    [paint('strong', `Your agents used ${dollars(total_usd)} ${period}, in ${plural(conversations, 'conversation')}.`)],
   ]);
-  say('That is at list prices, whatever your plan charged.');
+  say('That is at list prices, whatever your plan charged. The largest parts:');
   const dearest = (all: [string, number][], names: typeof NAMES = {}, max = LISTED) =>
     some(
       all
@@ -98,45 +101,64 @@ function printSpending(past: PastSummary, period: string): void {
   );
 }
 
-function printFindings({ stuck, spawns, enforce_would_have: changes, repriced, total_usd }: PastSummary): void {
-  heading(
-    stuck.length > 0
-      ? `An agent was stuck ${plural(stuck.length, 'time')}${more(stuck)}`
-      : 'No agent was seen stuck on a test',
+function printStuck({ stuck }: PastSummary): void {
+  const spells = groupsOf(
+    stuck.map((it) => ({ ...it, on: it.tests[0] ? `on ${it.tests[0]}` : `as ${it.why}` })),
+    ['task', 'by', 'on'],
   );
+  if (spells.length === 0) return heading('No agent was seen stuck, failing the same check again and again.');
+  heading(`Agents were stuck in ${plural(spells.length, 'place')}, failing again and again${more(spells, 'latest')}`);
   rows(
-    stuck
-      .slice(0, LISTED)
-      .map(({ at, task, by, why }) => [localDay(at), `${clip(task, 40)}, ${NAMES[by] ?? by}: ${clip(why, 160)}`]),
+    spells.slice(0, LISTED).map(([{ at, task, by, on }, ...again]) => {
+      const times = again.length > 0 ? `, ${again.length + 1} times` : '';
+      return [
+        localDay(at),
+        `${by === 'main' ? 'The main agent' : 'A sub-agent'} in ${clip(task, 40)}${times}, ${clip(on, 200)}`,
+      ];
+    }),
   );
+}
 
+function printSpawns({ spawns, enforce_would_have: changes }: PastSummary): void {
+  if (spawns === 0) return heading('No sub-agent was started.');
   const moved = changes.reduce((sum, it) => sum + it.spawns, 0);
   heading(
-    spawns > 0
-      ? `Enforce mode would have changed ${moved} of ${plural(spawns, 'sub-agent spawn')}${more(changes)}`
-      : 'No sub-agent was spawned',
+    `In enforce mode, Rungs would have changed ${moved || 'none'} of ${plural(spawns, 'sub-agent')}${more(changes, 'commonest')}`,
   );
   rows(changes.slice(0, LISTED).map(({ spawns, role, change }) => [`${spawns} ×`, `${NAMES[role]}, ${change}`]));
+}
 
+function printRepricing({ repriced, total_usd, agents_without_transcript: lost }: PastSummary): void {
   if (total_usd === 0) return;
-  const share = (usd: number) => [dollars(usd), `${Math.round((100 * usd) / total_usd)}%`];
-  heading("A repricing: the same tokens at the prices of the ladder's models");
+  const share = (usd: number) => [
+    dollars(usd).padStart(dollars(total_usd).length),
+    `${((100 * usd) / total_usd).toFixed(1)}%`.padStart(6),
+  ];
+  heading('The same tokens, repriced for the models that Rungs would have picked');
   rows([
-    [...share(repriced.enforce_usd), 'with enforce, which moves sub-agents'],
-    [...share(repriced.ladder_usd), 'with session: ladder too, which moves the main agent; lost caches included'],
+    [...share(total_usd), 'as they ran'],
+    [
+      ...share(repriced.enforce_usd),
+      `with enforce, which picks for sub-agents${lost > 0 ? ' (those that left a transcript)' : ''}`,
+    ],
+    [...share(repriced.ladder_usd), 'with session: ladder, which picks for the main agent too'],
   ]);
-  rows([['It is not a saving: another model uses other tokens, and may fail.']]);
+  rows([
+    ['Rungs starts on a cheap model and climbs when stuck. The cache that each move loses is included.'],
+    ['This is not a saving: another model uses other tokens, and may fail.'],
+  ]);
 }
 
 function printUnread({ unread, agents_without_transcript: lost }: PastSummary): void {
   if (unread.length + lost === 0) return;
-  heading(`Not counted${more(unread)}`);
-  rows([
-    ...(lost > 0 ? [[`The cost of ${plural(lost, 'sub-agent')}, of whose requests no transcript is left.`]] : []),
-    ...(unread.length > LISTED ? [[`${plural(unread.length, 'file')} could not be read in full:`]] : []),
-    ...unread.slice(0, LISTED).map(({ path, lines, causes }) => {
+  heading('Not counted');
+  if (lost > 0) rows([[`${plural(lost, 'sub-agent')} left no transcript, so what they cost is missing above.`]]);
+  if (unread.length === 0) return;
+  rows([[`${plural(unread.length, 'file')} could not be read in full${more(unread, 'first')}:`]]);
+  rows(
+    unread.slice(0, LISTED).map(({ path, lines, causes }) => {
       const which = lines.length > 0 ? `${plural(lines.length, 'line')} of ` : '';
-      return [`${which}${basename(path)}: ${clip(causes[0] ?? '', 100)}`];
+      return ['', `${which}${basename(path)}: ${clip(causes[0] ?? '', 100)}`];
     }),
-  ]);
+  );
 }

@@ -1,6 +1,9 @@
 // The clients' old transcripts, run through the hooks' own handlers. Nothing is written.
 import { messageOf } from '../base/errors.ts';
 import type { Env } from '../base/home.ts';
+import { runsIn } from '../checks/shell/checks.ts';
+import { commandsIn } from '../checks/shell/commands.ts';
+import { mayBeCheck } from '../checks/shell/displays.ts';
 import type { Client, Event, Reply } from '../clients/client.ts';
 import type { History, PastEvent } from '../clients/history.ts';
 import { clients } from '../clients/index.ts';
@@ -10,6 +13,7 @@ import { agentOf, emptyState, type State } from '../ladder/state.ts';
 import type { Context } from '../ledger/context.ts';
 import { rehearsal } from '../ledger/rehearsal.ts';
 import { BUDGETS } from '../table/names.ts';
+import { signsInText } from '../table/signs.ts';
 import { type Entry, entryMasker } from './entries.ts';
 import { transcriptsIn } from './past-files.ts';
 import { pastMachine } from './past-machine.ts';
@@ -66,6 +70,19 @@ export function replayer(real: Context, skip: Skip) {
   const table = { ...real.table, limits, escalate_cmd: [] };
   const context = { ...real, table, env: { ...real.env, RUNGS_TASK: undefined, RUNGS_LAUNCH: undefined } };
   const projects = new Map<string, State>();
+  const signs = signsInText(table.output_signs);
+  /** The programs that have proved to be checks by their output. */
+  const learned = new Set<string | undefined>();
+
+  /** As in the hook script, a line is worth reading if it runs a check, or its output has a sign of one. */
+  function isHeard({ command, cwd, end }: PastEvent & { kind: 'ran' }): boolean {
+    const commands = commandsIn(command, table);
+    return (
+      commands.some(({ program }) => learned.has(program)) ||
+      runsIn(commands, { table, cwd, scripts: () => undefined }).length > 0 ||
+      (commands.some((it) => mayBeCheck(it, table)) && signs.test(end?.output ?? ''))
+    );
+  }
 
   return async ({ client, path, events }: Conversation, relay: Relay = passOn): Promise<Entry[]> => {
     const made: Entry[] = [];
@@ -83,8 +100,9 @@ export function replayer(real: Context, skip: Skip) {
       try {
         past.see(event, agentOf(state.repo, event.agent)?.role === 'write');
         const { length } = made;
-        if (!idle.has(event)) await relay(event, send, state);
+        if (event.kind !== 'ran' || (!idle.has(event) && isHeard(event))) await relay(event, send, state);
         if (event.kind === 'ran' && made.length === length) idle.add(event);
+        for (const it of made.slice(length)) if (it.kind === 'check') learned.add(it.program);
         past.seen(event);
       } catch (error) {
         skip(path, undefined, `one ${event.kind} event at ${event.at}: ${messageOf(error)}`);

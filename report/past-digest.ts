@@ -1,5 +1,6 @@
 // All that `report --history` needs of one conversation. It depends on no other and on no period, so it can be kept.
 import { basename } from 'pathe';
+import { messageOf } from '../base/errors.ts';
 import { exactly } from '../base/money.ts';
 import type { Spending, Spent } from '../clients/history.ts';
 import { clients } from '../clients/index.ts';
@@ -48,12 +49,14 @@ export interface Digest {
   project: string;
   payers: Payer[];
   requests: Request[];
+  /** `tests` were red, and the one that `why` names is first. */
   stuck: { id: string; at: string; task: string; by: 'main' | 'sub-agent'; why: string; tests: string[] }[];
   /** `lost` if its agent started, and no request of that is left. */
   spawns: { id: string; at: string; role: Role; lost: boolean; change?: string }[];
   unread: { path: string; line?: number; cause: string }[];
 }
 
+type Source = Pick<Transcripts, 'client' | 'path'>;
 type Spawn = Extract<Entry, { kind: 'spawn' }>;
 
 export function digester(real: Context) {
@@ -61,13 +64,16 @@ export function digester(real: Context) {
   const context = { ...real, table: { ...real.table, mode: 'warn' as const } };
   const [shown, mask] = [entryMasker(real), outgoing(real)];
 
-  return async ({ client, path }: Pick<Transcripts, 'client' | 'path'>): Promise<Digest> => {
+  async function digestOf({ client, path }: Source): Promise<Digest> {
     const unread: Digest['unread'] = [];
-    const skip: Skip = (path, line, cause) => void unread.push({ path, line, cause: mask(cause) });
+    const skip: Skip = (path, line, cause) => void unread.push({ path: mask(path), line, cause: mask(cause) });
     const spending: Spending = new Map();
     const conversation = { client: clients[client], path, events: [...HISTORIES[client].events(path, skip, spending)] };
     const entries = await replayer(context, skip)(conversation);
-    const ladder = await repricer(context, {}, () => {})(conversation);
+    // Where nothing failed, no command can move the main agent, and reading them again is most of a replay's time.
+    const isCalm = !entries.some((it) => it.class === 'FAIL' || it.class === 'STALL' || it.move);
+    const events = conversation.events.filter(({ kind }) => !isCalm || kind !== 'ran');
+    const ladder = await repricer(context, {}, () => {})({ ...conversation, events });
 
     const spent = [...spending.values()].filter(({ tokens }) => totalTokens(tokens) > 0);
     const agents = agentsIn(real.table, client, entries, spent);
@@ -82,7 +88,8 @@ export function digester(real: Context) {
         const { at, task, move, ...rest } = shown(entry);
         const { call = entry.id, findings = [] } = rest.kind === 'check' ? rest : {};
         const [by, why] = [move?.main ? ('main' as const) : ('sub-agent' as const), move?.why ?? ''];
-        return { id: call, at, task: mask(task), by, why, tests: findings.slice(0, MAX_TESTS).map(({ id }) => id) };
+        const tests = findings.map(({ id }) => id).sort((a, b) => Number(why.includes(b)) - Number(why.includes(a)));
+        return { id: call, at, task: mask(task), by, why, tests: tests.slice(0, MAX_TESTS) };
       }),
       spawns: agents.spawns.map(({ spawn: { call, at, role }, lost, change }) => ({
         ...{ id: call, at, role, lost },
@@ -90,7 +97,14 @@ export function digester(real: Context) {
       })),
       unread,
     };
-  };
+  }
+
+  // One conversation that cannot be worked out hides no other.
+  return (source: Source): Promise<Digest> =>
+    digestOf(source).catch((error) => ({
+      ...{ client: source.client, project: '', payers: [], requests: [], stuck: [], spawns: [] },
+      unread: [{ path: mask(source.path), cause: mask(messageOf(error)) }],
+    }));
 }
 
 const MAX_TESTS = 10;

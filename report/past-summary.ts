@@ -127,7 +127,7 @@ const TYPE: (keyof Part)[] = ['client', 'type', 'role', 'model'];
 
 const plus = (a: number | null, b: number | null) => (a === null || b === null ? null : a + b);
 
-function groupsOf<T>(items: T[], keys: (keyof T)[]): [T, ...T[]][] {
+export function groupsOf<T>(items: T[], keys: (keyof T)[]): [T, ...T[]][] {
   const groups = new Map<string, [T, ...T[]]>();
   for (const item of items) {
     const key = keys.map((it) => item[it]).join('\n');

@@ -1,5 +1,6 @@
 // Two regular expressions over a payload's JSON text, which `grep -E` and JavaScript read alike. A command that the
 // table does not list concerns Rungs if the first matches and the second does not.
+import { literally } from '../base/patterns.ts';
 import { quote } from '../base/shell-words.ts';
 
 const { raw } = String;
@@ -18,6 +19,10 @@ const signIn = (sign: string) => sign.split('*').filter(Boolean).map(literal).jo
 
 export const signsPattern = (signs: string[]): string =>
   `,"(tool_response|error)":.*${any(SAVED, ...signs.map(signIn))}`;
+
+/** The same signs in an output's own text. The bound keeps a very long line from taking quadratic time. */
+export const signsInText = (signs: string[]): RegExp =>
+  new RegExp(signs.map((sign) => sign.split('*').filter(Boolean).map(literally).join('.{0,1000}')).join('|'));
 
 /** For the shell's `case`: it matches wherever the signs do, and more. With no inner `*` it takes linear time. */
 export function signsGlob(signs: string[]): string {
