@@ -106,8 +106,9 @@ function printStuck({ stuck }: PastSummary): void {
     stuck.map((it) => ({ ...it, on: it.tests[0] ? `on ${it.tests[0]}` : `as ${it.why}` })),
     ['task', 'by', 'on'],
   );
-  if (spells.length === 0) return heading('No agent was seen stuck, failing the same check again and again.');
-  heading(`Agents were stuck in ${plural(spells.length, 'place')}, failing again and again${more(spells, 'latest')}`);
+  if (spells.length === 0) heading('No agent was seen stuck, failing the same check again and again.');
+  else
+    heading(`Agents were stuck in ${plural(spells.length, 'place')}, failing again and again${more(spells, 'latest')}`);
   rows(
     spells.slice(0, LISTED).map(([{ at, task, by, on }, ...again]) => {
       const times = again.length > 0 ? `, ${again.length + 1} times` : '';
@@ -120,11 +121,12 @@ function printStuck({ stuck }: PastSummary): void {
 }
 
 function printSpawns({ spawns, enforce_would_have: changes }: PastSummary): void {
-  if (spawns === 0) return heading('No sub-agent was started.');
   const moved = changes.reduce((sum, it) => sum + it.spawns, 0);
-  heading(
-    `In enforce mode, Rungs would have changed ${moved || 'none'} of ${plural(spawns, 'sub-agent')}${more(changes, 'commonest')}`,
-  );
+  if (spawns === 0) heading('No sub-agent was started.');
+  else
+    heading(
+      `In enforce mode, Rungs would have changed ${moved || 'none'} of ${plural(spawns, 'sub-agent')}${more(changes, 'commonest')}`,
+    );
   rows(changes.slice(0, LISTED).map(({ spawns, role, change }) => [`${spawns} ×`, `${NAMES[role]}, ${change}`]));
 }
 
