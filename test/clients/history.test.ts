@@ -27,8 +27,12 @@ test("--history matches the mocks' tokens on what both real clients wrote, with 
     gpt: { input: 6000, output: 2000, cache_read: 4000, cache_write: 0 },
   };
   expect([past.agents, past.by_model.length, requests.length]).toEqual([6, 4, 10]);
-  for (const { model, tokens } of past.by_model) {
-    const count = requests.filter((request) => request.model === model).length;
+  const all = [...one.requests, ...two.requests];
+  expect(past).toMatchObject({ requests: all.length, unread: [], agents_without_transcript: 0 });
+  expect(past.total_usd).toBeCloseTo(past.session_usd + past.spend_usd);
+  const sums = [...past.by_model.map((it) => [it, requests]), ...past.total_by_model.map((it) => [it, all])];
+  for (const [{ model, tokens }, among] of sums) {
+    const count = among.filter((request) => request.model === model).length;
     expect(tokens, model).toMatchObject(
       Object.fromEntries(Object.entries(each[model.split('-')[0]]).map(([kind, size]) => [kind, size * count])),
     );
@@ -41,6 +45,6 @@ test("--history matches the mocks' tokens on what both real clients wrote, with 
     'write gpt-6.2-sol 0.1296 0.0648',
   ]);
   expect((await world.rungs(['report', '--history'])).stdout).toMatch(
-    /6 sub-agents.*By agent type.*the same tokens at another price, not a saving/s,
+    /in 2 conversations.*changed \d of 6 sub-agents.*not a saving.*Next step/s,
   );
 });

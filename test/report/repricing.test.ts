@@ -18,7 +18,7 @@ describe('Claude Code', () => {
 
   test('a calm conversation runs on sonnet, and a streamed message counts once', async () => {
     // 12,000 × 8 + 10,000 × 0.2 + 1,500 × 20
-    expect(await inClaude(calm)).toEqual({
+    expect(await inClaude(calm)).toMatchObject({
       ...{ requests: 2, baselineUsd: 0.128, ladderUsd: 0.064, lostCacheUsd: 0 },
       ...{ moves: 0, climbed: false, replanned: false },
     });
