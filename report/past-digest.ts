@@ -142,7 +142,7 @@ function agentsIn(table: Table, client: ClientName, entries: Entry[], spent: Spe
     if (!agent) return { role: 'main' };
     const { spawn = starts.get(agent), model: moved } = byAgent.get(agent) ?? {};
     const role = spawn?.role ?? roleOf(table, { type });
-    return { agent, role, type: type ?? spawn?.type ?? role, moved };
+    return { agent, role, type: type ?? role, moved };
   }
   return { spawns, about };
 }

@@ -39,7 +39,7 @@ function open(files) {
 
 describe('what was spent', () => {
   test('is that of the last 30 days in both clients, by each request’s own time', async () => {
-    const codex = codexLines((it) => it.prompt().request(1_000_000));
+    const codex = codexLines((it) => it.prompt().request(100_000, 0, 180_000));
     const { json, text } = open({
       [MAIN]: claude(aDollar, 40) + claude(aDollar).replaceAll('"uuid":"u', '"uuid":"v'),
       '~/.codex/sessions/a.jsonl': daysAgo(3, codex),
@@ -63,7 +63,7 @@ describe('what was spent', () => {
   });
 
   test('leaves out what a fork has copied, even if the original is gone', async () => {
-    const fork = codexLines((it) => it.prompt().request(5_000_000).fork('b').prompt().request(1_000_000));
+    const fork = codexLines((it) => it.prompt().request(5_000_000).fork('b').prompt().request(100_000, 0, 180_000));
     expect((await open({ '~/.codex/sessions/b.jsonl': daysAgo(2, fork) }).json()).total_usd).toBe(2);
   });
 
@@ -83,14 +83,14 @@ describe('what was spent', () => {
 
 test('it names the test that an agent was stuck on, once however often', async () => {
   const { json, text } = open({ [MAIN]: claude(stuck, 2), '~/.claude/projects/p/t.jsonl': claude(stuck, 3) });
-  const once = { by: 'main', task: 'project', tests: ['tests/test_sum.py::test_sum'] };
+  const once = { by: 'main', task: 'project', tests: ['test_sum'] };
   expect(await json()).toMatchObject({ stuck: [once, once], next: { step: 'warn' } });
-  expect(await text()).toMatch(/stuck in 1 place.*\n.*The main agent in project, 2 times, on tests\/test_sum\.py::test_sum\n/);
+  expect(await text()).toMatch(/stuck in 1 place.*\n.*The main agent in project, 2 times, on test_sum\n/);
 });
 
 test('a check that no table lists is known by its output', async () => {
   const { json } = open({ [MAIN]: claude(stuck).replaceAll('pytest tests/test_sum.py', './odd tests/test_sum.py') });
-  expect((await json()).stuck).toMatchObject([{ tests: ['tests/test_sum.py::test_sum'] }]);
+  expect((await json()).stuck).toMatchObject([{ tests: ['test_sum'] }]);
 });
 
 test('it reprices a sub-agent that enforce would have moved, and counts one that left no transcript', async () => {
