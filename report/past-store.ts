@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
 import { orElse } from '../base/errors.ts';
 import { writeCache } from '../base/files.ts';
@@ -61,8 +62,10 @@ function pool({ place: { cwd }, env, table }: Context) {
   const waiting: ((worker: Worker) => void)[] = [];
   function take(): Worker | Promise<Worker> {
     if (free.length === 0 && all.length < Math.min(MAX_THREADS, availableParallelism())) {
+      // Left alone, V8 lets garbage grow to four times what is live. A limit instead would fail a huge conversation.
+      setFlagsFromString('--heap-growing-percent=40');
       const workerData = { cwd, env: { ...env }, table };
-      const worker = new Worker(join(packageRoot, 'dist/past-worker.cjs'), { workerData });
+      const worker = new Worker(join(packageRoot, 'dist/past-worker.cjs'), { workerData, resourceLimits: { maxYoungGenerationSizeMb: 24 } });
       all.push(worker);
       return worker;
     }
