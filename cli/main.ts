@@ -92,7 +92,9 @@ command('report', 'where the money went in this repository, and what the ladder 
   .option('--json', 'as JSON')
   .addOption(new Option('--all', 'for every repository').conflicts('history'))
   .option('--html <file>', 'as a page in one file')
-  .addOption(new Option('--history', "your last 30 days, from the clients' own transcripts; needs no install").conflicts('html'))
+  .addOption(
+    new Option('--history', "your last 30 days, from the clients' own transcripts; needs no install").conflicts('html'),
+  )
   .action(async (options) => (await import('./report.ts')).report(options));
 
 command('dashboard', 'a live, read-only page on loopback')

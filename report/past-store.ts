@@ -65,7 +65,10 @@ function pool({ place: { cwd }, env, table }: Context) {
       // Left alone, V8 lets garbage grow to four times what is live. A limit instead would fail a huge conversation.
       setFlagsFromString('--heap-growing-percent=40');
       const workerData = { cwd, env: { ...env }, table };
-      const worker = new Worker(join(packageRoot, 'dist/past-worker.cjs'), { workerData, resourceLimits: { maxYoungGenerationSizeMb: 24 } });
+      const worker = new Worker(join(packageRoot, 'dist/past-worker.cjs'), {
+        workerData,
+        resourceLimits: { maxYoungGenerationSizeMb: 24 },
+      });
       all.push(worker);
       return worker;
     }

@@ -154,7 +154,13 @@ describe('the cache', () => {
     const secret = githubToken('history');
     const lines = claude(stuck).replaceAll('::test_sum', `::test_sum[${secret}]`).replaceAll('/project', `/${secret}`);
     const { text, kept } = open({ [MAIN]: lines, [`~/.claude/projects/${secret}/t.jsonl`]: 'torn\n' });
-    for (const held of [await text(), await text(['--json']), kept().map((it) => readFileSync(it, 'utf8')).join()]) {
+    for (const held of [
+      await text(),
+      await text(['--json']),
+      kept()
+        .map((it) => readFileSync(it, 'utf8'))
+        .join(),
+    ]) {
       expect(held).toContain('test_sum[');
       expect(held).not.toContain(secret.slice(4));
     }
