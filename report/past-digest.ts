@@ -31,7 +31,7 @@ export interface Payer {
 }
 
 /** A list, since there are very many. The last three are what other prices would add to `usd`, or take off. */
-export type Request = [
+type Request = [
   id: string,
   time: number,
   payer: number,

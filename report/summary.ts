@@ -71,5 +71,5 @@ export function summarise(table: Table, since = '') {
 }
 
 /** A cost counts from when it was run up, not from when it was billed. */
-export const isSince = (entry: Entry, since: string): boolean =>
+const isSince = (entry: Entry, since: string): boolean =>
   entry.at >= since && (entry.kind !== 'cost' || !since || spentAt(entry) >= Date.parse(since));
