@@ -26,7 +26,9 @@ const bundle =
   own.get([command, ...rest].join(' ')) ?? ['hook', 'guard', 'status'].find((name) => name === command) ?? 'cli';
 const file = join(__dirname, `${bundle}.cjs`);
 // A cache holds the functions that one run compiled, so each moment has its own.
-const profile = bundle !== 'cli' && [bundle, ...(command === 'hook' ? rest : [])].join('-').replace(/[^\w-]/g, '');
+const profile =
+  (bundle !== 'cli' || command === 'report' || command === 'log') &&
+  [bundle, ...(command === 'hook' ? rest : bundle === 'cli' ? [command] : [])].join('-').replace(/[^\w-]/g, '');
 const folder = join(rungsHome(process.env), 'cache');
 const cache = profile && existsSync(folder) ? join(folder, `code-${process.env.BUILD_ID}-${profile}`) : undefined;
 

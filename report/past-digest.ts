@@ -61,7 +61,7 @@ type Spawn = Extract<Entry, { kind: 'spawn' }>;
 
 export function digester(real: Context) {
   // What happened cannot be denied.
-  const context = { ...real, table: { ...real.table, mode: 'warn' as const } };
+  const context = { ...real, table: { ...real.table, mode: 'warn' as const, session: 'watch' as const } };
   const [shown, mask] = [entryMasker(real), outgoing(real)];
 
   async function digestOf({ client, path }: Source): Promise<Digest> {

@@ -26,7 +26,8 @@ export async function* digestsOf(
   all: Transcripts[],
 ): AsyncGenerator<[Transcripts, Digest]> {
   const folder = join(context.home, 'cache', 'history');
-  const rules = hash(process.env.BUILD_ID, context.table);
+  // A digest holds every mode's outcome.
+  const rules = hash(process.env.BUILD_ID, { ...context.table, mode: undefined, session: undefined });
   const names = new Map(all.map((it) => [it, hash(rules, it.files)]));
   const current = new Set(names.values());
   for (const name of orElse(() => readdirSync(folder), [])) if (!current.has(name)) discard(join(folder, name));

@@ -1,5 +1,6 @@
 // Between models and rungs, in both directions.
 
+import { memoized } from '../base/memo.ts';
 import { type ClientName, ROLES, type Role } from './names.ts';
 import type { Table } from './schema.ts';
 
@@ -89,10 +90,13 @@ export const choicesIn = (table: Table, client: ClientName) =>
     .flatMap(({ model, ...rest }) => (model ? { model, ...rest } : []));
 
 /** A model in no family is a family of its own. */
-export function familyOf(table: Table, client: ClientName, model: string): string {
-  const found = Object.entries(table.models[client].families).find(([, source]) => matches(source, model));
-  return found?.[0] ?? model.trim().toLowerCase();
-}
+export const familyOf = (table: Table, client: ClientName, model: string): string =>
+  familyAmong(table.models[client].families, model);
+
+const familyAmong = memoized(
+  (families: Record<string, string>, model) =>
+    Object.entries(families).find(([, source]) => matches(source, model))?.[0] ?? model.trim().toLowerCase(),
+);
 
 export const knowsProvider = (table: Table, client: ClientName, model: string): boolean =>
   matches(table.models[client].provider, model) || locate(table, client, 'write', { model }, 0) !== undefined;
