@@ -1,6 +1,7 @@
 // The steps come from the decision's own trace. Nothing is recorded.
 
 import { Refusal } from '../base/errors.ts';
+import { localTime } from '../base/time.ts';
 import { recognise } from '../checks/recognise.ts';
 import { commandsIn } from '../checks/shell/commands.ts';
 import type { Client, Event } from '../clients/client.ts';
@@ -59,7 +60,7 @@ async function past(context: Context, id: string, task: string | undefined): Pro
     throw new Refusal(
       `This repository has no ${id ? `receipt ${id}` : 'decision yet'}. \`${context.rungs} log\` lists the receipts and their ids.`,
     );
-  const head = `Receipt ${found.id}, ${found.at}: ${describe(found)}.`;
+  const head = `Receipt ${found.id}, ${localTime(found.at)}: ${describe(found, context.table)}`;
   return found.kind === 'spawn' ? [head, ...(reason ? [reason] : []), ...stepsOf(found, found.mode)] : [head];
 }
 

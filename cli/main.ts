@@ -71,7 +71,7 @@ onTask('status [task]', 'where a task stands on the ladder')
   .option('--json', 'as JSON')
   .action(async (task, options) => (await import('./status.ts')).status(task, options));
 
-command('log', "this repository's receipts, and what each counted for")
+command('log', "this repository's rounds and decisions; with --kind, --class, --json or --csv, its receipts")
   .option('--task <key>', 'only this task')
   .option('--kind <kinds>', `only these: ${RECEIPT_KINDS.join(', ')}`, parse.someOf(RECEIPT_KINDS))
   .option('--class <classes>', `only these: ${CLASSES.join(', ')}`, parse.someOf(CLASSES))
@@ -95,8 +95,9 @@ command('report', 'where the money went in this repository, and what the ladder 
   .addOption(new Option('--history', "from the clients' own transcripts instead; needs no install").conflicts('html'))
   .action(async (options) => (await import('./report.ts')).report(options));
 
-command('dashboard', 'a live, read-only page on loopback')
-  .option('--port <port>', 'a fixed port (default: any free one)', parse.whole)
+command('dashboard', 'a live, read-only page for every repository, on loopback')
+  .option('--since <time>', 'only from 12h or 7d ago, or from a date', parse.since)
+  .option('--port <port>', 'a fixed port (default: the last one, or any that is free)', parse.whole)
   .action(async (options) => (await import('./dashboard.ts')).dashboard(options));
 
 command('export', "send every repository's new receipts to a collector")

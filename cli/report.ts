@@ -1,13 +1,14 @@
 import { writePrivate } from '../base/files.ts';
 import { dollars } from '../base/money.ts';
 import { plural } from '../base/text.ts';
+import { localTime } from '../base/time.ts';
 import { totalTokens } from '../ladder/spend.ts';
-import { openBoard } from '../report/board.ts';
-import type { BreakEven } from '../report/break-even.ts';
-import { documentOf } from '../report/document.ts';
+import { openBoard } from '../report/board/board.ts';
+import { startingLow } from '../report/break-even.ts';
+import { snapshotOf } from '../report/document.ts';
 import { entries, openEntries } from '../report/entries.ts';
 import { type Past, readPast } from '../report/past.ts';
-import { repositoriesOf } from '../report/repositories.ts';
+import { contextOf, repositoriesOf } from '../report/repositories.ts';
 import { type Summary, summarise } from '../report/summary.ts';
 import { PARTS } from '../report/totals.ts';
 import { here, look } from './here.ts';
@@ -36,15 +37,15 @@ export async function report({
   }
   const { context, view } = await look();
   if (html) {
-    await writePrivate(html, documentOf(await (await openBoard(context, since)).update(), false));
+    await writePrivate(html, await snapshotOf(await openBoard(context, { since, all })));
     note(`wrote ${html}`);
     if (!json) return;
   }
   const summary = summarise(context.table, since);
-  for (const { file, name, isHere } of repositoriesOf(context).filter((it) => all || it.isHere)) {
-    const chunks = isHere ? entries(context, openEntries(context, file, view)) : openEntries(context, file).more();
-    for await (const chunk of chunks)
-      for (const entry of chunk) summary.add(all ? { ...entry, task: `${name}:${entry.task}` } : entry, name);
+  for (const it of repositoriesOf(context).filter(({ isHere }) => all || isHere)) {
+    const own = await contextOf(context, it);
+    for await (const chunk of entries(own, openEntries(own, it.file, it.isHere ? view : undefined)))
+      for (const entry of chunk) summary.add(entry, it.name, all);
   }
   return json ? printJson(summary.result(), 2) : printSummary(summary.result());
 }
@@ -56,28 +57,12 @@ function section(title: string, rows: string[][], max = MAX_LISTED): void {
   if (rows.length > max) print(`  and ${rows.length - max} more; --json has them all`);
 }
 
-function startingLow({ rung, jobs, passed, pass_rate, break_even_rate, verdict }: BreakEven): string {
-  const percent = (rate: number) => `${Math.round(rate * 100)}%`;
-  if (pass_rate === null)
-    return `No job has yet passed or climbed on ${rung}, so it is too early to say whether starting there pays.`;
-  const needed =
-    break_even_rate === null
-      ? 'the rate at which it breaks even is not known'
-      : `it breaks even at ${percent(break_even_rate)}`;
-  const outcome = {
-    pays: 'Starting there pays.',
-    does_not_pay: 'Starting there does not pay: consider a stronger lowest rung.',
-    too_few: 'That is too few jobs to tell.',
-  };
-  return `${rung} finished ${passed} of ${plural(jobs, 'job')} (${percent(pass_rate)}) with no climb, and ${needed}. ${outcome[verdict]}`;
-}
-
 function printSummary(it: Summary): void {
   const unknown = it.unknown_costs > 0 ? `, and ${plural(it.unknown_costs, 'run')} of unknown cost` : '';
   const estimate = it.estimated_usd > 0 ? ` (an estimated ${dollars(it.estimated_usd)})` : '';
   const each = it.cost_per_accepted_task_usd;
   printRows([
-    ['period', `${it.since ? `since ${it.since}` : 'the whole ledger'}: ${plural(it.receipts, 'receipt')}`],
+    ['period', `${it.since ? `since ${localTime(it.since)}` : 'the whole ledger'}: ${plural(it.receipts, 'receipt')}`],
     ['spent', `${dollars(it.total_usd)} at list prices${unknown}${estimate}`],
     ['', `${dollars(it.session_usd)} by main agents, ${dollars(it.spend_usd)} by sub-agents and reviews`],
     [
@@ -105,14 +90,12 @@ function printSummary(it: Summary): void {
   );
   section(
     'Climbs, latest first',
-    it.climbs
-      .toReversed()
-      .map(({ at, task, from, to, why }) => [at.slice(0, 16), `${from} to ${to}`, `${task}: ${why}`]),
+    it.climbs.toReversed().map(({ at, task, from, to, why }) => [localTime(at), `${from} to ${to}`, `${task}: ${why}`]),
     100,
   );
   section(
     'Mismatches, latest first',
-    it.mismatches.toReversed().map(({ at, task, text }) => [at.slice(0, 16), `${task}: ${text}`]),
+    it.mismatches.toReversed().map(({ at, task, text }) => [localTime(at), `${task}: ${text}`]),
   );
   section(
     `Of ${plural(it.warn_spawns, 'spawn')} in warn mode, enforce would have`,

@@ -244,8 +244,8 @@ export interface Transcripts {
   origin(transcript: string | undefined): { call?: string; name?: string } | undefined;
   /** Whether an agent has ended, since `since`, in a way that no hook reports. */
   fate(transcript: string, since: string): 'error' | 'lost' | undefined;
-  /** Whether a spawn has been answered with an error, as after a refused dialog or another hook's denial. */
-  refused(transcript: string, call: string): boolean;
+  /** Whether a spawn has been answered with an error, as after another hook's denial, or `declined` in a dialog. */
+  refused(transcript: string, call: string): boolean | 'declined';
   /** Whether the client itself has refused the model or effort that a spawn was set to. */
   rejected?(transcript: string, call: string): boolean;
   /** The model for want of which an agent has ended, since `since`, where no hook reports that. */

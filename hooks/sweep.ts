@@ -2,6 +2,7 @@
 import { statSync } from 'node:fs';
 import { hash } from '../base/hash.ts';
 import { clients } from '../clients/index.ts';
+import { neverStarted, refusalOf } from '../clients/refusals.ts';
 import type { Agent, Slot } from '../ladder/state.ts';
 import type { Change } from '../ledger/ledger.ts';
 import { isGone, reconcile } from '../ledger/liveness.ts';
@@ -24,10 +25,9 @@ export function sweep(
   for (const slot of repo.slots.filter(
     ({ agent }) => !repo.agents.some((it) => it.agent === agent && it.state === 'live'),
   )) {
-    const refused =
-      !slot.agent && slot.transcript && clients[slot.client].transcripts.refused(slot.transcript, slot.call);
+    const refused = refusalOf(slot);
     if (refused || slot.session === idleSession || isAbandoned(table, change, { at: slot.at, pid: slot.pid }))
-      freeSlot(change, slot);
+      change.add(neverStarted(slot, refused));
   }
 }
 
@@ -47,9 +47,7 @@ export function endAgent(change: Change, { task, agent, session, starts }: Agent
   change.add({ id: hash('lost', session, agent, starts), kind: 'stop', task, agent, outcome });
 }
 
-export function freeSlot(change: Change, { id, task }: Slot): void {
-  change.add({ id: hash('free', id), kind: 'stop', task, spawn: id, outcome: 'lost' });
-}
+export const freeSlot = ({ add }: Change, slot: Slot): void => void add(neverStarted(slot));
 
 /** An agent's start does not say which spawn it came from. Its transcript does, sooner or later. */
 export function linkAgents(change: Change): void {

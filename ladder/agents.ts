@@ -110,6 +110,7 @@ export function stopped(step: Step, stop: ReceiptOf<'stop'>): Effect {
   const freed = repo.slots.filter((slot) => slot.id === stop.spawn || (stop.agent && slot.agent === stop.agent));
   repo.slots = repo.slots.filter((slot) => !freed.includes(slot));
   if (!agent) {
+    if (stop.declined) task.waiting = undefined;
     job.launches = Math.max(0, job.launches - freed.filter(isReview).length);
     return {};
   }

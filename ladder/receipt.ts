@@ -157,6 +157,8 @@ export const receiptSchema = z.discriminatedUnion('kind', [
     /** Set when a spawn ends without an agent having started. */
     spawn: maybeText,
     outcome: z.enum(['done', 'error', 'lost']),
+    /** The person said no in the client's dialog. */
+    declined: maybeFlag,
     turn: maybeText,
     /** Rungs launched it, so it makes a claim whatever it has changed. */
     launched: maybeFlag,

@@ -20,9 +20,10 @@ export interface Context extends Loaded {
   rungs: string;
 }
 
-export async function openContext(cwd: string, env: Env): Promise<Context> {
+export const openContext = (cwd: string, env: Env): Promise<Context> => contextAt(placeOf(cwd), env);
+
+export async function contextAt(place: Place, env: Env): Promise<Context> {
   const home = rungsHome(env);
-  const place = placeOf(cwd);
   const loaded = await loadTable({ home, env, place });
   return {
     ...loaded,
@@ -49,7 +50,11 @@ export function whichTask(
 export const mainWork = (context: Context, view: View, session: string): Whose =>
   whichTask(context, view, { session, isSpawn: true, isCheck: true });
 
-export function stepOf({ table, home }: Context, { state, now }: View, whose: Parameters<typeof stepAt>[3]): Step {
+export function stepOf(
+  { table, home }: Context,
+  { state, now }: Pick<View, 'state' | 'now'>,
+  whose: Parameters<typeof stepAt>[3],
+): Step {
   const step = stepAt(state, table, now, whose);
   if (table.limits.max_day_usd === undefined && table.limits.max_week_usd === undefined) return step;
   let known: Periods | undefined;

@@ -22,7 +22,7 @@ export const saveNote = (log: string, note: Note, table: Table): void =>
 const SAID_CHARS = 4000;
 
 /** What a briefing quotes for one failure. It is masked before it is cut, since a cut can hide what a secret is. */
-export const accountsOf = ({ log, said }: Failure, mask: Mask) => ({
+export const accountsOf = ({ log, said }: Pick<Failure, 'log' | 'said'>, mask: Mask) => ({
   reported: (log && mask(readNote(log)?.report ?? '')) || undefined,
   said:
     (said &&

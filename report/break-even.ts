@@ -1,5 +1,6 @@
 // Whether starting low pays. A job that climbs is taken to be done again in full on the next model, so the lowest
 // rung must finish a share of its jobs at least as large as its share of that model's price.
+import { plural } from '../base/text.ts';
 import { isClimb } from '../ladder/position.ts';
 import type { Charge } from '../ladder/receipt.ts';
 import { addUp, costOf, priceOfChoice } from '../ladder/spend.ts';
@@ -70,4 +71,20 @@ function wilson(passed: number, all: number): [number, number] {
   const spread = Z * Math.sqrt((passed * (all - passed)) / (all || 1) + Z ** 2 / 4);
   const middle = passed + Z ** 2 / 2;
   return [(middle - spread) / (all + Z ** 2), (middle + spread) / (all + Z ** 2)];
+}
+
+export function startingLow({ rung, jobs, passed, pass_rate, break_even_rate, verdict }: BreakEven): string {
+  const percent = (rate: number) => `${Math.round(rate * 100)}%`;
+  if (pass_rate === null)
+    return `No job has yet passed or climbed on ${rung}, so it is too early to say whether starting there pays.`;
+  const needed =
+    break_even_rate === null
+      ? 'the rate at which it breaks even is not known'
+      : `it breaks even at ${percent(break_even_rate)}`;
+  const outcome = {
+    pays: 'Starting there pays.',
+    does_not_pay: 'Starting there does not pay: consider a stronger lowest rung.',
+    too_few: 'That is too few jobs to tell.',
+  };
+  return `${rung} finished ${passed} of ${plural(jobs, 'job')} (${percent(pass_rate)}) with no climb, and ${needed}. ${outcome[verdict]}`;
 }

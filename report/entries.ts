@@ -3,6 +3,7 @@ import { existsSync, statSync } from 'node:fs';
 import { chunksOf } from '../base/files.ts';
 import { parseJson } from '../base/json.ts';
 import { placeOf } from '../base/repository.ts';
+import { declinedSpawns } from '../clients/refusals.ts';
 import { itemOf } from '../ladder/bill.ts';
 import { parseReceipt, type Receipt } from '../ladder/receipt.ts';
 import { apply, hasSeen } from '../ladder/replay.ts';
@@ -10,6 +11,7 @@ import { type Effect, emptyState } from '../ladder/state.ts';
 import type { Context } from '../ledger/context.ts';
 import { readInbox } from '../ledger/inbox.ts';
 import type { View } from '../ledger/ledger.ts';
+import { stamped } from '../ledger/lines.ts';
 import { type Mask, outgoing } from '../ledger/secrets/mask.ts';
 import { maskReceipt } from '../ledger/secrets/receipts.ts';
 import { jobFinder, type Placing } from './job-finder.ts';
@@ -29,7 +31,7 @@ export function openEntries(context: Context, file: string, known?: Pick<View, '
     for (const receipt of receipts) {
       if (!receipt || hasSeen(state, receipt.id)) continue;
       const effect = apply(state, context.table, receipt, jobs.before);
-      all.push(shown(Object.assign(receipt, effect, jobs.after(receipt, effect.claim))));
+      all.push(shown(Object.assign(receipt, effect, jobs.after(receipt))));
     }
     return all;
   }
@@ -39,7 +41,14 @@ export function openEntries(context: Context, file: string, known?: Pick<View, '
       yield replay(end && end <= sound ? (lines.map(parseJson) as Receipt[]) : lines.map(parseReceipt));
     }
   }
-  return { state, replay, more, wasCut: () => (statSync(file, { throwIfNoEntry: false })?.size ?? 0) < offset };
+  return {
+    state,
+    replay,
+    more,
+    idOf: jobs.idOf,
+    offset: () => offset,
+    wasCut: () => (statSync(file, { throwIfNoEntry: false })?.size ?? 0) < offset,
+  };
 }
 
 /** This repository's, with whatever waits in the inbox. */
@@ -49,6 +58,7 @@ export async function* entries(
 ): AsyncGenerator<Entry[]> {
   yield* reader.more();
   yield reader.replay(await readInbox(context.place));
+  yield reader.replay(declinedSpawns(reader.state.repo).map((draft) => stamped(draft, Date.now())));
 }
 
 /** An older receipt, or a transcript, may hold a secret. The export reads every project's, each with its own files of secrets. */

@@ -11,6 +11,8 @@ export interface Placing {
   round?: number;
   /** The rung of the round's author, if that is known. */
   author_rung?: string;
+  /** Absent if nobody had tried to fix anything. A `claim` is one by hand. */
+  made_by?: 'main' | 'agent' | 'several' | 'claim';
   /** Its round has passed, and left nothing open. */
   ends_job?: true;
 }
@@ -24,6 +26,12 @@ interface Stretch {
 }
 
 const APART: Receipt['kind'][] = ['link', 'told', 'quota', 'session', 'outage', 'revoke', 'use', 'run'];
+
+function makerOf({ made, author }: Round): Placing['made_by'] {
+  if (made === 'overlap') return 'several';
+  if (made === 'nobody') return undefined;
+  return author.main ? 'main' : author.client ? 'agent' : 'claim';
+}
 
 /** Call `before` with a receipt's step, and `after` once the receipt has been applied. */
 export function jobFinder() {
@@ -49,7 +57,7 @@ export function jobFinder() {
     return stretch;
   }
 
-  function after(receipt: Receipt, claims?: boolean): Placing {
+  function after(receipt: Receipt): Placing {
     if (!seen || APART.includes(receipt.kind)) return {};
     const { step, since } = seen;
     const agent =
@@ -57,6 +65,8 @@ export function jobFinder() {
         ? agents.get(receipt.agent ?? '')
         : undefined;
     const { job } = agent ?? step;
+    const { seq, worktrees } = step.state.repo;
+    const claims = worktrees.some(({ claim }) => claim?.seq === seq);
     const isResult = receipt.kind === 'check' && receipt.result !== undefined;
     const round = isResult
       ? job.rounds.findLast(({ tree, results }) => results.length > 0 && tree === receipt.tree)
@@ -76,6 +86,7 @@ export function jobFinder() {
       job: stretch.id,
       round: placed.number,
       author_rung: round.author.rung,
+      made_by: makerOf(round),
       ends_job: job.position.since === round.seq || undefined,
     };
   }
@@ -83,5 +94,5 @@ export function jobFinder() {
   function before(step: Step): void {
     seen = { step, since: step.job.position.since };
   }
-  return { before, after };
+  return { before, after, idOf: (job: Job) => current.get(job)?.id };
 }

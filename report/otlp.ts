@@ -71,7 +71,7 @@ export async function exportOtlp(context: Context): Promise<number> {
 }
 
 function* batchesOf(context: Context, file: string, { id: last, owed = {} }: Cursor): Generator<Batch> {
-  const spansOf = spanMaker(basename(file, '.jsonl'));
+  const spansOf = spanMaker(basename(file, '.jsonl'), context.table);
   let reached = last === undefined;
   for (const chunk of openEntries(context, file).more()) {
     const groups = new Map<string | undefined, Batch>();

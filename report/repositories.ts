@@ -1,8 +1,10 @@
 // The ledgers in the home folder.
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { ifPresent } from '../base/files.ts';
-import type { Context } from '../ledger/context.ts';
+import { ifPresent, readBytes } from '../base/files.ts';
+import { parseJson } from '../base/json.ts';
+import { type Place, placeOf } from '../base/repository.ts';
+import { type Context, contextAt } from '../ledger/context.ts';
 
 export interface Repository {
   file: string;
@@ -23,4 +25,18 @@ export function repositoriesOf({ ledger }: Context): Repository[] {
       : short(file),
     isHere: file === ledger.file,
   }));
+}
+
+const LOOKED_AT_BYTES = 1 << 16;
+
+/** Each repository has a table of its own. Its latest receipts say where it is, or was. */
+export async function contextOf(here: Context, { file, isHere }: Repository): Promise<Context> {
+  if (isHere) return here;
+  const repo = basename(file, '.jsonl');
+  const text = readBytes(file, -LOOKED_AT_BYTES, LOOKED_AT_BYTES).toString();
+  const named = [...text.matchAll(/"worktree":("(?:[^"\\]|\\.)*")/g)].map(([, path = '']) => String(parseJson(path)));
+  const folders = [...new Set(named.reverse())];
+  const worktree = folders[0] ?? file;
+  const gone: Place = { repo, worktree, branch: '', cwd: worktree };
+  return contextAt(folders.map((folder) => placeOf(folder)).find((it) => it.repo === repo) ?? gone, here.env);
 }

@@ -5,11 +5,12 @@ import { type Attributes, ROOT_CONTEXT, SpanStatusCode, TraceFlags, trace } from
 import { defaultResource, detectResources, envDetector, resourceFromAttributes } from '@opentelemetry/resources';
 import { AlwaysOnSampler, BasicTracerProvider, type ReadableSpan } from '@opentelemetry/sdk-trace-base';
 import { totalTokens } from '../ladder/spend.ts';
+import type { Table } from '../table/schema.ts';
 import { describe } from './describe.ts';
 import { type Entry, usdOf } from './entries.ts';
 
 /** Follows one ledger. A task's own span goes out with its first receipt. */
-export function spanMaker(repository: string) {
+export function spanMaker(repository: string, table: Table) {
   const idOf = (length: number, ...parts: string[]) =>
     createHash('sha256')
       .update([hostname(), repository, ...parts].join('\n'))
@@ -48,7 +49,7 @@ export function spanMaker(repository: string) {
     ids = { ...root, spanId: idOf(16, id) };
     const span = tracer.startSpan(
       kind,
-      { startTime, attributes: { ...about, ...attributesOf(entry) } },
+      { startTime, attributes: { ...about, ...attributesOf(entry, table) } },
       trace.setSpanContext(ROOT_CONTEXT, root),
     );
     if (entry.class === 'FAIL') span.setStatus({ code: SpanStatusCode.ERROR });
@@ -76,14 +77,14 @@ const PLAIN = [
   'unknown',
 ];
 
-function attributesOf(entry: Entry): Attributes {
+function attributesOf(entry: Entry, table: Table): Attributes {
   const models = ('models' in entry && entry.models) || [];
   const output = models.reduce((sum, { tokens }) => sum + tokens.output, 0);
   return {
     ...Object.fromEntries(
       Object.entries(entry).flatMap(([key, value]) => (PLAIN.includes(key) ? [[`rungs.${key}`, value]] : [])),
     ),
-    'rungs.summary': describe(entry),
+    'rungs.summary': describe(entry, table),
     'rungs.cost_usd': usdOf(entry) || undefined,
     'rungs.move.to': entry.move?.to,
     'rungs.move.rule': entry.move?.rule,

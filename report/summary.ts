@@ -6,7 +6,7 @@ import { wouldChange } from '../ladder/gate/messages.ts';
 import { isClimb, type Move } from '../ladder/position.ts';
 import type { Table } from '../table/schema.ts';
 import { breakEven } from './break-even.ts';
-import { describe } from './describe.ts';
+import { facts } from './describe.ts';
 import type { Entry } from './entries.ts';
 import { bump, ranked, totals } from './totals.ts';
 
@@ -25,9 +25,11 @@ export function summarise(table: Table, since = '') {
   const mismatches: Note[] = [];
   const counts = { receipts: 0, reruns_refused: 0, reruns_reused: 0, warn_spawns: 0 };
 
-  function add(entry: Entry, repository: string): void {
+  /** `isAmongOthers` puts the repository's name before each task's. */
+  function add(given: Entry, repository: string, isAmongOthers = false): void {
+    if (!isSince(given, since)) return;
+    const entry = isAmongOthers ? { ...given, task: `${repository}:${given.task}` } : given;
     const { at, task, move } = entry;
-    if (!isSince(entry, since)) return;
     counts.receipts++;
     bill.add(entry, repository);
     lowStart.add(entry);
@@ -40,7 +42,7 @@ export function summarise(table: Table, since = '') {
     }
     if (entry.kind === 'check' && entry.earlier)
       counts[entry.reason === 'REUSED' ? 'reruns_reused' : 'reruns_refused']++;
-    if (entry.kind === 'stop' && entry.mismatch) mismatches.push({ at, task, text: describe(entry) });
+    if (entry.kind === 'stop' && entry.mismatch) mismatches.push({ at, task, text: facts(entry, table) });
     if (entry.kind === 'spawn' && entry.mode === 'warn') {
       counts.warn_spawns++;
       const change = wouldChange(table, entry, entry);

@@ -52,5 +52,5 @@ export function totals() {
     spend_by_role: ranked(new Map(Object.entries(bill.byRole))),
     spend_by_model: ranked(sums('spend by model')),
   });
-  return { add, result };
+  return { add, result, figures: () => figuresOf(bill) };
 }

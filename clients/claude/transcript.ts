@@ -106,10 +106,11 @@ export const transcripts: Transcripts = {
 
   refused(transcript, call) {
     const line = lastLine(transcript, `"tool_use_id":${JSON.stringify(call)}`, ({ type }) => type === 'user', 1 << 20);
-    return [fields(line?.message).content]
+    const error = [fields(line?.message).content]
       .flat()
       .map(fields)
-      .some((block) => block.tool_use_id === call && block.is_error);
+      .find((block) => block.tool_use_id === call && block.is_error);
+    return /^The user doesn't want to proceed/.test(String(error?.content)) ? 'declined' : error !== undefined;
   },
 
   prompts: (transcript) => orElse(() => promptsIn(located(transcript)), ''),

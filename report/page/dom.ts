@@ -1,5 +1,5 @@
 // Every string reaches the page as a text node, so nothing that an agent or a test wrote can become markup.
-type Child = Node | string | false | null | undefined;
+export type Child = Node | string | false | null | undefined;
 
 export function h(name: string, ...children: Child[]): HTMLElement {
   const [tag = 'div', ...classes] = name.split('.');
@@ -13,23 +13,18 @@ export function fill<T extends Element>(element: T, ...children: Child[]): T {
   return element;
 }
 
-export const part = <T extends HTMLElement>(id: string) => document.getElementById(id) as T;
+export const part = (id: string) => document.getElementById(id) as HTMLElement;
 
-export const clock = (at: string): string =>
-  new Date(at).toLocaleString(undefined, {
-    month: 'short',
-    day: 'numeric',
-    hour: '2-digit',
-    minute: '2-digit',
-    hour12: false,
-  });
+export const link = (href: string, ...children: Child[]) => Object.assign(h('a', ...children), { href, id: href });
 
-/** The reader's choices outlast a reload. A browser may forbid storage, and then they do not. */
-export function remembered(key: string, value?: string): string | undefined {
-  try {
-    if (value !== undefined) localStorage.setItem(`rungs.${key}`, value);
-    return localStorage.getItem(`rungs.${key}`) ?? undefined;
-  } catch {
-    return value;
-  }
-}
+const CLOCK = new Intl.DateTimeFormat(undefined, {
+  month: 'short',
+  day: 'numeric',
+  hour: 'numeric',
+  minute: '2-digit',
+});
+
+export const clock = (at: string): HTMLElement => h('time', CLOCK.format(new Date(at)));
+
+export const section = (title: string, ...children: Child[]): Child =>
+  children.some(Boolean) && h('section', h('h2', title), ...children);

@@ -1,0 +1,45 @@
+// What lies behind a round and a job: the tools' own words, and the receipts as they were written.
+import { chunksOf } from '../../base/files.ts';
+import { showFinding } from '../../ladder/findings.ts';
+import { parseReceipt, type Receipt } from '../../ladder/receipt.ts';
+import type { Context } from '../../ledger/context.ts';
+import { readInbox } from '../../ledger/inbox.ts';
+import { readLog } from '../../ledger/logs.ts';
+import { accountsOf } from '../../ledger/notes.ts';
+import { outgoing } from '../../ledger/secrets/mask.ts';
+import { sentence } from '../describe.ts';
+import { entryMasker } from '../entries.ts';
+import type { Round } from '../story.ts';
+import type { Job } from './source.ts';
+
+const LOG_CHARS = 20_000;
+
+export function outputOf(context: Context, { results, said }: Round) {
+  const mask = outgoing(context);
+  return {
+    said: accountsOf({ said }, mask).said,
+    results: results.map(({ text, passed, findings, log }) => {
+      const listed = findings.map((it) => `- ${[showFinding(it), it.summary].filter(Boolean).join(': ')}`);
+      // It is masked before it is cut, since a cut can hide what a secret is.
+      const output = log && mask(readLog(log, 4 * LOG_CHARS) ?? '');
+      return {
+        ...{ text: sentence(text), passed, path: log },
+        reported: accountsOf({ log }, mask).reported ?? listed.join('\n'),
+        log: output?.slice(-LOG_CHARS),
+        isCut: (output?.length ?? 0) > LOG_CHARS,
+      };
+    }),
+  };
+}
+
+/** All of the task's, for as long as the job went on. */
+export async function receiptsOf(context: Context, task: string, { from, began, lastAt }: Job): Promise<Receipt[]> {
+  const read: Receipt[] = [];
+  for (const { lines } of chunksOf(context.ledger.file, from)) {
+    const receipts = lines.flatMap((line) => parseReceipt(line) ?? []);
+    read.push(...receipts);
+    if (receipts.every(({ at }) => at > lastAt)) break;
+  }
+  read.push(...(await readInbox(context.place)));
+  return read.filter((it) => it.task === task && it.at >= began && it.at <= lastAt).map(entryMasker(context));
+}
