@@ -86,5 +86,5 @@ export function startingLow({ rung, jobs, passed, pass_rate, break_even_rate, ve
     does_not_pay: 'Starting there does not pay: consider a stronger lowest rung.',
     too_few: 'That is too few jobs to tell.',
   };
-  return `${rung} finished ${passed} of ${plural(jobs, 'job')} (${percent(pass_rate)}) with no climb, and ${needed}. ${outcome[verdict]}`;
+  return `${rung} finished ${passed} of ${plural(jobs, 'job')} (${percent(pass_rate)}) with no climb, and ${needed}. ${break_even_rate === null ? '' : outcome[verdict]}`.trim();
 }

@@ -80,7 +80,7 @@ async function output(about: About): Promise<Child[]> {
   const it = await ask('output', about);
   if (!it) return [h('p.faint', LEFT_OUT)];
   const results = it.results.map(async ({ text, reported, log, path, isCut }, at) => [
-    h('h3', text),
+    it.results.length > 1 && h('h3', text),
     reported && quoted(reported),
     log
       ? await fold(`log ${about.id} ${at}`, 'plain', [isCut ? 'The end of its log' : 'Its log'], () => [

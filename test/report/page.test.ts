@@ -73,7 +73,7 @@ test("a job is a timeline of rounds that open to the failure's own words, its lo
   expect(await page.locator('.round > summary').first().evaluate(arrow)).toBe('2px');
 
   await page.locator('.round > summary', { hasText: 'Round 2' }).press('Enter');
-  await text('.round[open]').toMatch(/4 !== 42.*What its author said\s+Done\./s);
+  await text('.round[open]').toMatch(/4 == 42.*What its author said\s+Done\./s);
   await fits(page, 'task', '.fact');
   await page.getByText('Its log').click();
   await text('.round[open]').toMatch(/fail 1/);

@@ -15,7 +15,7 @@ export function workIn(world, task, hoursAgo, more = {}) {
   s.add = (draft) => {
     s.wait(0.002);
     const own = { session: draft.session && `s${n}`, agent: draft.agent && `${draft.agent}${n}` };
-    const id = `${n.toString(16).padStart(4, 'a')}${s.receipts.length.toString(16).padStart(4, '0')}`;
+    const id = `${n.toString(16).padStart(4, '0')}${s.receipts.length.toString(16).padStart(4, '0')}`;
     return add({ id, ...draft, ...own, worktree: draft.worktree && world.cwd, branch: draft.branch && task, ...more });
   };
   s.step = (
