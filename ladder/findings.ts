@@ -35,6 +35,18 @@ export function checkName(test?: TestCheck): string {
   return `${test.runner}${test.folder === '.' ? '' : ` in ${test.folder}`}${part}`;
 }
 
+const CHECKS = { types: 'the type check', lint: 'the lint', build: 'the build' };
+
+/** As the subject of a sentence. */
+export function checkTitle({ label, test }: { label?: string; test?: TestCheck }): string {
+  if (label) return `the check "${label}"`;
+  if (!test) return 'the review';
+  const isPlain = !test.kind && test.filters[0]?.startsWith('=');
+  return isPlain
+    ? `the command ${checkName(test)}`
+    : `${test.kind ? CHECKS[test.kind] : 'the tests'} (${checkName(test)})`;
+}
+
 export const showFinding = ({ id, file }: Finding): string => (file && !id.includes(file) ? `${id} (${file})` : id);
 
 /** A reviewer's finding with no name of its own is named by its words, which read better as they were written. */

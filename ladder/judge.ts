@@ -125,7 +125,7 @@ function end(before: Position, now: Position, round: Round, table: Table): Posit
   const pass = round.results.find((it) => isPass(it) && (!it.test?.kind || hasOpen(before)));
   if (!pass && !hasOpen(before)) return now;
   const reason: Reason = pass
-    ? { rule: 'pass', why: pass.test ? `${checkName(pass.test)} passed` : 'a review accepted the work' }
+    ? { rule: 'pass', why: pass.test ? `${checkTitle(pass)} passed` : 'a review accepted the work' }
     : round.results.length > 0
       ? { rule: 'pass', why: 'the checks that had failed now pass' }
       : { rule: 'stale', why: `nobody checked its findings again in ${plural(table.stale_after_claims, 'claim')}` };

@@ -1,7 +1,7 @@
 // Each receipt in plain sentences.
 import { dollars } from '../base/money.ts';
 import { showClass } from '../ladder/classify.ts';
-import { checkName, showFinding, showFindings } from '../ladder/findings.ts';
+import { checkTitle, showFinding, showFindings } from '../ladder/findings.ts';
 import { wouldChange } from '../ladder/gate/messages.ts';
 import { isClimb, type Move } from '../ladder/position.ts';
 import { windowName } from '../ladder/quota.ts';
@@ -44,17 +44,6 @@ const ROLES = { write: 'writer', review: 'reviewer', plan: 'planner', read: 'rea
 /** As in "the writer general-purpose". */
 export const agentName = ({ role, name, type }: Pick<ReceiptOf<'start'>, 'role' | 'name' | 'type'>): string =>
   (name ?? type) ? `the ${ROLES[role]} ${name ?? type}` : `a ${ROLES[role]}`;
-
-const CHECKS = { types: 'the type check', lint: 'the lint', build: 'the build' };
-
-export function checkTitle({ label, test }: Pick<ReceiptOf<'check'>, 'label' | 'test'>): string {
-  if (label) return `the check "${label}"`;
-  if (!test) return 'the review';
-  const isPlain = !test.kind && test.filters[0]?.startsWith('=');
-  return isPlain
-    ? `the command ${checkName(test)}`
-    : `${test.kind ? CHECKS[test.kind] : 'the tests'} (${checkName(test)})`;
-}
 
 const NO_RESULT: Record<string, string> = {
   BUDGET_EXHAUSTED: 'a limit has been reached',

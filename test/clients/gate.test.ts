@@ -135,7 +135,7 @@ describe('Claude Code alone', () => {
     const api = await claude.run(world, { main: [spawn('w')], w: [] }, { env });
 
     expect(api.ranOn('w')).toContain('opus');
-    expect((await world.rungs(['log'])).stdout).toMatch(/on claude-opus-5-6.*MISMATCH: sonnet\/medium was decided/);
+    expect((await world.rungs(['log'])).stdout).toMatch(/ran on claude-opus-5-6.*, not on sonnet\/medium as was decided/);
   });
 
   test("the user's permission rules apply as if Rungs were absent", async () => {

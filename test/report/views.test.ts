@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { expect, test } from 'vitest';
+import { seedAll, workIn } from '../support/crowd.ts';
 import { eventful, HOSTILE } from '../support/eventful.ts';
 import { hooksOf } from '../support/hooks.ts';
 import { seed, today } from '../support/ledger.ts';
@@ -70,7 +71,7 @@ test("an agent's text is no formula in the CSV and no escape sequence anywhere",
   await world.rungs(['guard', '--task', `@${HOSTILE}`, '--label', HOSTILE, '--', 'false']);
   const csv = (await world.rungs(['log', '--csv'])).stdout.split('\n');
   expect([csv[0], csv.length]).toEqual(['at,id,task,kind,class,rung,role,cost_usd,summary', 4]);
-  expect(csv[1]).toMatch(/,"'@=HYPERLINK\(""x""\).*,"'=HYPERLINK/);
+  expect(csv[1]).toMatch(/,"'@=HYPERLINK\(""x""\).*,"The check ""=HYPERLINK/);
   for (const args of ['log', 'log --json', 'log --csv', 'status --all', 'status --all --json']) {
     const { stdout } = await world.rungs(args.split(' '));
     expect([stdout.includes('HYPERLINK'), stdout.includes('\u001b'), stdout.includes('\u009b')], args).toEqual([
@@ -81,16 +82,59 @@ test("an agent's text is no formula in the CSV and no escape sequence anywhere",
   }
 });
 
-test('--follow prints a receipt that comes later', async () => {
+test('the log has a line for each round or decision, in local time', async () => {
+  const world = await eventful();
+  const log = async (...args) => (await world.rungs(['log', ...args], { env: { TZ: 'Asia/Kolkata' } })).stdout;
+  const lines = (await log('--task', 'main')).trimEnd().split('\n');
+  const failed = 'The tests (node) failed on adds two numbers (test/sum.test.js).';
+  const starts = 'The writer general-purpose starts on';
+  expect(lines.map((line) => line.slice(24).replace(/ {2}[\da-f]{8}$/, ''))).toEqual([
+    `${starts} sonnet/medium (R0), in place of claude-opus-5-6/high.`,
+    `Round 1, by the writer general-purpose on claude-sonnet-5-6/medium (R0), for $0.20. ${failed}`,
+    `${starts} sonnet/medium (R0), in place of claude-opus-5-6/high.`,
+    `Round 2, by the writer general-purpose on claude-sonnet-5-6/medium (R0), for $0.20. ${failed}`,
+    'The job climbs to R1: adds two numbers (test/sum.test.js) still failed after 2 attempts in a row.',
+    `${starts} opus/medium (R1), in place of claude-opus-5-6/high.`,
+    'Round 3, by the writer general-purpose on claude-opus-5-6/medium (R1), for $0.40. The tests (node) passed.',
+    'The job comes down to R0: the tests (node) passed.',
+    'The tests (node) did not run again, as nothing has changed.',
+  ]);
+  const [{ at }] = await world.receipts();
+  expect(lines[0].slice(0, 16)).toBe(new Date(Date.parse(at) + 19_800_000).toISOString().slice(0, 16).replace('T', ' '));
+  expect(await log('--task', 'main', '-n', '3')).toBe(`${lines.slice(-3).join('\n')}\n`);
+  expect(await log('--kind', 'cost', '-n', '1')).toMatch(/totals {2}cost: The writer spent \$0\.40 on claude-opus-5-6\./);
+  expect((await world.rungs(['explain', lines[0].slice(-8)])).stdout).toContain('It is set to sonnet/medium');
+});
+
+test("a main agent's round has what it spent since the last one, and a reviewer's cost goes to the round that it judged", async () => {
+  const world = makeWorld();
+  const s = workIn(world, 'main', 1);
+  for (const usd of [0.5, 0.25]) {
+    s.spends(usd, 'claude-opus-5-6', { role: 'main' });
+    s.spends(usd, 'claude-opus-5-6', { role: 'main' });
+    s.turn('A');
+  }
+  s.start('r', { role: 'review' });
+  s.review({ verdict: 'INCOMPLETE', gap: 'no docs' }, { agent: 'r' });
+  s.stop('r');
+  s.spends(2, 'claude-opus-5-6', { role: 'review', agent: 'r' });
+  seedAll(world, [s]);
+  expect((await world.rungs(['log'])).stdout.match(/Round.*/g)).toEqual([
+    'Round 1, by the main agent on claude-opus-5-6, for $1.00. The tests (vitest) failed on A. That does not count: no attempt to fix this has been made yet.',
+    'Round 2, by the main agent on claude-opus-5-6, for $2.50. The tests (vitest) failed on A, and the review found the work unfinished: no docs.',
+  ]);
+});
+
+test('--follow prints a round again when a result comes', async () => {
   const world = makeWorld();
   await world.rungs(['claim-fix']);
   const child = spawn(process.execPath, [RUNGS, 'log', '--follow'], { cwd: world.cwd, env: world.env });
   world.defer(() => void child.kill());
   const chunks = [];
   child.stdout.on('data', (chunk) => chunks.push(chunk));
-  await expect.poll(() => chunks.join(''), { timeout: 30_000 }).toContain('claim');
+  await expect.poll(() => chunks.join(''), { timeout: 30_000 }).toContain('Round 1, by a claim. No check has run on it.');
   await world.rungs(['guard', '--label', 'later', '--', 'true']);
-  await expect.poll(() => chunks.join(''), { timeout: 30_000 }).toMatch(/claim.*\n.*run +later\n.*later: green/);
+  await expect.poll(() => chunks.join(''), { timeout: 30_000 }).toContain('Round 1, by a claim. The check "later" passed.');
 });
 
 test('status has colour in a terminal, none with NO_COLOR, and fits a narrow window', async () => {

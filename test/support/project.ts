@@ -30,7 +30,7 @@ export async function installed(
   expect(code, stderr).toBe(0);
   // What Rungs recorded is the first thing to read when a client's run goes wrong.
   onTestFinished(async ({ task }) => {
-    if (task.result?.state === 'fail') console.log((await world.rungs(['log'])).stdout);
+    if (task.result?.state === 'fail') console.log((await world.rungs(['log', '--csv'])).stdout);
     // Whatever the hooks did, a replay of their receipts must agree with the state that they cached.
     const cached = await world.status();
     rmSync(join(world.rungsHome, 'cache'), { recursive: true, force: true });
