@@ -22,6 +22,10 @@ export interface Common {
   transcript?: string;
   /** The folder in which the session began, if `cwd` may be another. */
   origin?: string;
+  /** Finds the main agent's transcript, if one of the client's own helpers is acting in its name. */
+  mainTranscript?(): string | undefined;
+  /** The acting agent's turn, where no reply can end it. */
+  ongoing?: { id: string; interrupt(): Promise<void> };
   /** The acting agent's latest responses, which its transcript may not have yet. */
   recent?: Usage[];
   /** The plan's windows, where only the transcript tells of them. */
@@ -45,7 +49,6 @@ export interface LiveThread extends Pick<Upcoming, 'cache'> {
   answered: Choice;
   isBusy: boolean;
   planning: boolean;
-  isFirstTurn: boolean;
   forkOf?: string;
   /** What the person has changed since then. A change to `ours` was Rungs' own. */
   chosen(since: string, ours?: Choice): 'model' | 'effort' | undefined;
@@ -53,6 +56,26 @@ export interface LiveThread extends Pick<Upcoming, 'cache'> {
   /** Of the turns to come, and of the running one. False if the client refuses. */
   move(runs: Choice): Promise<boolean>;
   moveTurn(runs: Choice): Promise<boolean>;
+}
+
+/** The server that holds a client's threads. */
+export interface ThreadServer {
+  loaded(): Promise<string[]>;
+  /** Tells of each thread that opens, closes, or begins or ends a turn. */
+  onChange(tell: (id: string) => void): void;
+  /** Undefined unless it is loaded, and is a person's own conversation. */
+  mainThread(id: string): Promise<OpenThread | undefined>;
+  /** The files that hold Rungs' hooks for a folder, and whether the client runs them all. */
+  hooksIn(cwd: string, thread?: string): Promise<{ files: string[]; run: boolean }>;
+  close(): void;
+  closed: Promise<unknown>;
+}
+
+export interface OpenThread extends Common {
+  transcript: string;
+  isBusy: boolean;
+  /** Has the client begin the transcript of a thread that has had no prompt. False if there is one already. */
+  startLog(): Promise<boolean>;
 }
 
 export interface CommandEnd {
@@ -203,6 +226,11 @@ export interface Client {
   headless(): Promise<Headless>;
   work(transcript: string, agent: string): Promise<Work | undefined>;
   past(): Promise<PastAgents>;
+  /** For a client whose threads can be moved from outside. Both give undefined if no server is there. */
+  server?: {
+    address(env: Env): string | undefined;
+    connect(where: { home: string; env: Env }): Promise<ThreadServer | undefined>;
+  };
 }
 
 /** Finding the sub-agents among a client's old transcripts. */
@@ -255,6 +283,8 @@ export interface Transcripts {
   prompts(transcript: string): string;
   /** What the client has counted for a whole session beyond its transcripts, if it has left that count. */
   sideRequests?(transcript: string, table: Table): Promise<Usage[]>;
+  /** The requests of the client's own helpers in a session, where each has a transcript that no hook announces. */
+  helperRequests?(transcript: string): Usage[];
   /** The agent's own requests, or with none named the main agent's, each once. Undefined if the transcript is not there. */
   usage(transcript: string, agent: { agent?: string; type?: string; from?: number }): Usage[] | undefined;
 }

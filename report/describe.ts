@@ -177,6 +177,6 @@ function factsOf(entry: Entry, table: Table): string {
     case 'outage':
       return `the model ${entry.model} ${OUTAGES[entry.cause]}${entry.runs ? `, so its agent went on with ${showChoice(entry.runs)}` : ''}`;
     case 'told':
-      return `the session was told of ${entry.about ? 'a model that cannot be used' : 'the move'}`;
+      return entry.about ? 'the session was given a notice' : 'the session was told of the move';
   }
 }

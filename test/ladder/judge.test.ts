@@ -111,7 +111,7 @@ test.each([
   ['repeat: a review raised finding-a after 2 attempts in a row', (s) => s.fails(['A'], 'block').claim() && s.block()],
   ['rounds: 4 attempts failed, the last on D, A', (s) => s.fails([...'ABC']).claimed('DA')],
   ['stall: 3 reviews in a row named the same gap: no docs', (s) => s.stalls().at(-1)],
-  ['pass: vitest passed', (s) => s.fails(['A', 'A']).attempt() && s.green()],
+  ['pass: the tests (vitest) passed', (s) => s.fails(['A', 'A']).attempt() && s.green()],
   ['pass: a review accepted the work', (s) => s.fails(['A', 'A'], 'block').attempt() && s.accept()],
   ['pass: the checks that had failed now pass', (s) => s.red('O') && s.fails(['OA', 'OA']).claimed('O')],
   ['waive: A was waived', (s) => s.fails(['A', 'A']).waive('A')],
