@@ -225,19 +225,11 @@ export interface Client {
   transcripts: Transcripts;
   headless(): Promise<Headless>;
   work(transcript: string, agent: string): Promise<Work | undefined>;
-  past(): Promise<PastAgents>;
   /** For a client whose threads can be moved from outside. Both give undefined if no server is there. */
   server?: {
     address(env: Env): string | undefined;
     connect(where: { home: string; env: Env }): Promise<ThreadServer | undefined>;
   };
-}
-
-/** Finding the sub-agents among a client's old transcripts. */
-export interface PastAgents {
-  files(env: Env): string[];
-  /** Undefined if the transcript is not a sub-agent's. */
-  agentIn(path: string): { agent: string; type?: string; name?: string; effort?: string } | undefined;
 }
 
 /** Running the client with nobody at the keyboard. The prompt goes to its standard input. */

@@ -1,7 +1,9 @@
 // The clients' old transcripts, run through the hooks' own handlers. Nothing is written.
-import { statSync } from 'node:fs';
 import { messageOf } from '../base/errors.ts';
 import type { Env } from '../base/home.ts';
+import { runsIn } from '../checks/shell/checks.ts';
+import { commandsIn } from '../checks/shell/commands.ts';
+import { mayBeCheck } from '../checks/shell/displays.ts';
 import type { Client, Event, Reply } from '../clients/client.ts';
 import type { History, PastEvent } from '../clients/history.ts';
 import { clients } from '../clients/index.ts';
@@ -10,7 +12,10 @@ import { dispatch } from '../hooks/handle.ts';
 import { agentOf, emptyState, type State } from '../ladder/state.ts';
 import type { Context } from '../ledger/context.ts';
 import { rehearsal } from '../ledger/rehearsal.ts';
+import { BUDGETS } from '../table/names.ts';
+import { signsInText } from '../table/signs.ts';
 import { type Entry, entryMasker } from './entries.ts';
+import { transcriptsIn } from './past-files.ts';
 import { pastMachine } from './past-machine.ts';
 
 export type Skip = Parameters<History['events']>[1];
@@ -37,14 +42,12 @@ export async function* historyEntries(real: Context, since: number, skip: Skip):
 
 /** The oldest first, each read once for any number of replays. `since` leaves out those last written before it. */
 export function* conversationsIn(env: Env, since: number, skip: Skip, withRequests = false): Generator<Conversation> {
-  const files = Object.values(clients)
-    .flatMap((client) => HISTORIES[client.name].conversations(env).map((path) => ({ client, path })))
-    .map((it) => ({ ...it, written: statSync(it.path, { throwIfNoEntry: false })?.mtimeMs ?? since }))
-    .filter(({ written }) => written >= since)
-    .sort((a, b) => a.written - b.written);
   const calls = new Set<string>();
-  for (const { client, path } of files)
-    yield { client, path, events: [...unrepeated(HISTORIES[client.name].events(path, skip, withRequests), calls)] };
+  for (const { client, path, written } of transcriptsIn(env)) {
+    if (written < since) continue;
+    const events = HISTORIES[client].events(path, skip, withRequests ? new Map() : undefined);
+    yield { client: clients[client], path, events: [...unrepeated(events, calls)] };
+  }
 }
 
 /** A fork or a resumed session repeats the calls and requests of the one that it came from. */
@@ -61,10 +64,25 @@ function* unrepeated(events: Iterable<PastEvent>, calls: Set<string>): Generator
 
 /** Gives each conversation's receipts, unmasked. What one has shown of a project is known in the next. */
 export function replayer(real: Context, skip: Skip) {
-  // Nobody's command is asked about the past.
-  const table = { ...real.table, escalate_cmd: [] };
+  // Nobody's command is asked about the past, and today's dollars and quota say nothing of it.
+  const limits = { ...real.table.limits };
+  for (const limit of [...BUDGETS, 'max_total_review_usd', 'max_quota_percent'] as const) limits[limit] = undefined;
+  const table = { ...real.table, limits, escalate_cmd: [] };
   const context = { ...real, table, env: { ...real.env, RUNGS_TASK: undefined, RUNGS_LAUNCH: undefined } };
   const projects = new Map<string, State>();
+  const signs = signsInText(table.output_signs);
+  /** The programs that have proved to be checks by their output. */
+  const learned = new Set<string | undefined>();
+
+  /** As in the hook script, a line is worth reading if it runs a check, or its output has a sign of one. */
+  function isHeard({ command, cwd, end }: PastEvent & { kind: 'ran' }): boolean {
+    const commands = commandsIn(command, table);
+    return (
+      commands.some(({ program }) => learned.has(program)) ||
+      runsIn(commands, { table, cwd, scripts: () => undefined }).length > 0 ||
+      (commands.some((it) => mayBeCheck(it, table)) && signs.test(end?.output ?? ''))
+    );
+  }
 
   return async ({ client, path, events }: Conversation, relay: Relay = passOn): Promise<Entry[]> => {
     const made: Entry[] = [];
@@ -82,8 +100,9 @@ export function replayer(real: Context, skip: Skip) {
       try {
         past.see(event, agentOf(state.repo, event.agent)?.role === 'write');
         const { length } = made;
-        if (!idle.has(event)) await relay(event, send, state);
+        if (event.kind !== 'ran' || (!idle.has(event) && isHeard(event))) await relay(event, send, state);
         if (event.kind === 'ran' && made.length === length) idle.add(event);
+        for (const it of made.slice(length)) if (it.kind === 'check') learned.add(it.program);
         past.seen(event);
       } catch (error) {
         skip(path, undefined, `one ${event.kind} event at ${event.at}: ${messageOf(error)}`);

@@ -18,6 +18,5 @@ export const codex: Client = {
   transcripts,
   headless: async () => (await import('./headless.ts')).headless,
   work: async (transcript, agent) => (await import('./work.ts')).work(transcript, agent),
-  past: async () => (await import('./past.ts')).past,
   server: { address: serverAddress, connect: async (where) => (await import('./open-threads.ts')).connect(where) },
 };

@@ -23,7 +23,7 @@ export function usageReader(): (line: Fields) => { call: string; usage: unknown;
   let counted: unknown;
   return ({ type, payload }) => {
     const body = fields(payload);
-    if (type === 'session_meta') scope = body.id;
+    if (type === 'session_meta') scope ??= body.id;
     if (body.type === 'task_started') scope = body.turn_id ?? scope;
     if (type === 'token_usage_record') {
       hasRecords = true;
