@@ -22,7 +22,7 @@ export async function claimFix(options: { task?: string }): Promise<void> {
     const ref = whichTask(context, change, { flag: options.task, ...actorIn(env) });
     return { ...ref, ...change.add({ kind: 'claim', ...ref, worktree, branch, tree: tree?.id }) };
   });
-  print(`Claimed for task ${task}. The next test run or review judges this tree.`);
+  print(`Claimed for task ${task}. The next test run or review judges this code.`);
   if (move) print(moveLine(task, move));
 }
 

@@ -61,7 +61,7 @@ async function gate(context: Context, flag: string | undefined): Promise<void> {
   print(
     opener
       ? `The gate is open: ${opener}.`
-      : 'The gate is closed: this tree has no green focused run and no accepted review.',
+      : 'The gate is closed: this code has no green focused run and no accepted review.',
   );
   process.exitCode = opener ? 0 : 1;
 }

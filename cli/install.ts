@@ -50,7 +50,7 @@ export async function install(options: InstallOptions): Promise<void> {
   for (const module of modules) console.log(describeModule(module));
   console.log(`Rungs itself is copied to ${home}.`);
   if (mode) console.log(`The mode is set to ${mode} in ${homeTable(home)}.`);
-  if (session) console.log(`The session is set to ${session} in ${homeTable(home)}.`);
+  if (session) console.log(`The main agent's setting, \`session\`, is set to ${session} in ${homeTable(home)}.`);
   if (!(await agreed(options))) return;
 
   changes.forEach(checkWritable);

@@ -127,7 +127,7 @@ onTask('guard', 'run a command unless that is pointless, and record its result')
   .passThroughOptions()
   .option('--repeat <reason>', 'run once more, although an identical run has finished', parse.reason)
   .option('--reuse', 'exit 0 without running if an identical run was green')
-  .option('--full', 'an expensive run: it needs a green focused run or an accepted review of this tree')
+  .option('--full', 'an expensive run: it needs a green focused run or an accepted review of this code')
   .option('--reason <text>', 'why a full run should go ahead without either', parse.reason)
   .option('--timeout <time>', 'end the command and all that it started after 90, 90s, 5m or 1h', parse.duration)
   .option('--junit <file>', 'read the failing tests from the JUnit XML that the command writes')
@@ -157,7 +157,7 @@ launching(
 )
   .option('--base <ref>', 'where the change begins (default: where the branch left the default branch)')
   .option('--budget <usd>', "what it reserves (default: its rung's review_usd)", parse.usd)
-  .option('--repeat <reason>', 'review a tree once more', parse.reason)
+  .option('--repeat <reason>', 'review the same code once more', parse.reason)
   .option('--json', 'as JSON')
   .action(async (options) => (await import('./review.ts')).reviewCommand(options));
 
@@ -171,7 +171,7 @@ launching(
 
 launching(
   'solve [goal]',
-  'write, verify, review and climb, until it passes or needs a person',
+  'write, verify, review and climb, until it passes or needs you',
   'the writer (default: the first one installed)',
 )
   .addOption(reviewerOption())
@@ -194,7 +194,7 @@ launching(
   .option('--json', 'the report as JSON')
   .action(async (goal, options) => (await import('./solve.ts')).solveCommand(goal, options));
 
-onTask('claim-fix', 'say that this tree should fix the task, so that the next check counts').action(async (options) =>
+onTask('claim-fix', 'say that this code should fix the task, so that the next check counts').action(async (options) =>
   (await import('./findings.ts')).claimFix(options),
 );
 

@@ -69,7 +69,7 @@ const listed = (it: Status & { last_receipt: string }, now: number) => [
     dollars(it.spend_usd),
     ago(it.last_receipt, now),
   ].map((cell) => paint('', cell)),
-  paint('', it.task.replaceAll('\n', ' ')) + (it.needs_approval ? paint('person', ' needs a person') : ''),
+  paint('', it.task.replaceAll('\n', ' ')) + (it.needs_approval ? paint('person', ' needs you') : ''),
 ];
 
 function glance(step: Step, now: Status, rungs: string): string[][] {
@@ -155,7 +155,10 @@ function glance(step: Step, now: Status, rungs: string): string[][] {
       ? [
           [
             'person',
-            paint('person', `Waiting for a person (${now.waiting_for.join(', ')}): ${approveCommand(rungs, now.task)}`),
+            paint(
+              'person',
+              `Waiting for your approval (${now.waiting_for.join(', ')}): ${approveCommand(rungs, now.task)}`,
+            ),
           ],
         ]
       : []),

@@ -104,7 +104,7 @@ function refuse({ rungs }: Context, step: Step, admission: Exclude<Admission, { 
       const next =
         earlier.result === 'green' || earlier.result === 'ACCEPT'
           ? 'Add --reuse to take that result.'
-          : `Edit first, or run \`${rungs} claim-fix\` if the fix lies outside the tree.`;
+          : `Edit first, or run \`${rungs} claim-fix\` if the fix lies outside these files.`;
       return {
         reason,
         earlier: earlier.id,
@@ -121,7 +121,7 @@ function refuse({ rungs }: Context, step: Step, admission: Exclude<Admission, { 
       return {
         reason: 'GATE_REQUIRED',
         message:
-          'A full run needs a green focused run or an accepted review of this tree. Run the tests nearest to your change first, or add --reason TEXT.',
+          'A full run needs a green focused run or an accepted review of this code. Run the tests nearest to your change first, or add --reason TEXT.',
       };
     case 'limit':
       return {

@@ -145,8 +145,8 @@ function settled(reading: Reading, finished: Finished): Reading {
   const { changed, problem = 'Its folder is no longer in git.' } = finished;
   const message =
     changed.length > 0
-      ? `The run was ${reading.result}, but does not count, since the tree changed meanwhile: ${some(changed, MAX_CHANGED_FILES)}. If it mended them itself, run it again. If they are not input, add them to .gitignore or to the table's guard.ignore.`
-      : `The run was ${reading.result}, but does not count, since the tree may have changed meanwhile. ${problem}`;
+      ? `The run was ${reading.result}, but does not count, since files changed meanwhile: ${some(changed, MAX_CHANGED_FILES)}. If it mended them itself, run it again. If they are not input, add them to .gitignore or to the table's guard.ignore.`
+      : `The run was ${reading.result}, but does not count, since files may have changed meanwhile. ${problem}`;
   return {
     ...reading,
     result: undefined,

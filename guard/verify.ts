@@ -102,7 +102,7 @@ const CAUSES: Record<string, string> = {
 
 function judge({ final, message, effect }: Guarded): Pick<Verified, 'status' | 'reason' | 'log'> {
   const { result, reason, exit, findings, log } = final;
-  const reused = reason === 'REUSED' ? ', in an earlier run of this tree' : '';
+  const reused = reason === 'REUSED' ? ', in an earlier run of this code' : '';
   if (result === 'green') return { status: 'PASSED', reason: `green${reused}`, log };
   if (effect.note === ONLY_WAIVED) return { status: 'UNVERIFIED', reason: ONLY_WAIVED, log };
   if (result === 'red' || (reason === 'INPUT_CHANGED' && exit)) {

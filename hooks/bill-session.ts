@@ -4,6 +4,7 @@ import { hash } from '../base/hash.ts';
 import { placeOf } from '../base/repository.ts';
 import type { Common } from '../clients/client.ts';
 import { clients } from '../clients/index.ts';
+import type { Draft } from '../ladder/receipt.ts';
 import type { Whose } from '../ladder/seats.ts';
 import { beyond } from '../ladder/spend.ts';
 import type { Session } from '../ladder/state.ts';
@@ -35,7 +36,7 @@ export async function billSession(here: Context, client: ClientName, event: Comm
   const known = view.state.repo.sessions.find((it) => it.id === id);
   const own = known?.meter ? known : await startMeter(context, client, event, whose, how.fresh);
   if (!own?.meter) return;
-  await billMain(context, own, whose);
+  await billMain(context, own, { ...whose, ends: how.ended ? 'session' : how.others ? 'turn' : undefined });
   if (own.meter.fresh && (how.ended || how.others || mainTranscript))
     await billSideRequests(context, own, whose, how.ended);
   for (const other of how.others ? view.state.repo.sessions : [])
@@ -60,7 +61,11 @@ async function startMeter({ ledger }: Context, client: ClientName, event: Common
 
 const sizeOf = (path: string) => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 
-async function billMain({ table, ledger }: Context, { id, meter, rung }: Session, whose: Whose): Promise<void> {
+async function billMain(
+  { table, ledger }: Context,
+  { id, meter, rung }: Session,
+  whose: Whose & Pick<Draft<'cost'>, 'ends'>,
+): Promise<void> {
   if (!meter || sizeOf(meter.transcript) === meter.bytes) return;
   const read = await readOn(table, meter);
   if (!read?.models.length) return;

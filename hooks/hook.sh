@@ -140,7 +140,7 @@ unread=$(cat)
 if [ "$2" = spawn ] && needs_grant 2>/dev/null; then
   # Codex goes ahead on `ask`.
   case $1 in claude) decision=ask ;; *) decision=deny ;; esac
-  reason="$failure, and this call names a model that needs a person's approval. Without that model it goes ahead. $mend"
+  reason="$failure, and this call names a model that needs you's approval. Without that model it goes ahead. $mend"
   printf '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"%s","permissionDecisionReason":"%s"}}\n' \
     "$decision" "$reason"
 else

@@ -14,18 +14,25 @@ const EFFECTS: Record<Outcome, Effect> = {
   stalled: { class: 'STALL' },
   overlap: notCounted('several writers are at work'),
   outranked: notCounted('this work is from below the rung that the job has climbed to'),
-  new: notCounted('no attempt to fix this has been made yet'),
+  new: notCounted('nobody had tried to fix this yet'),
   ignored: notCounted('nobody is at work on these findings'),
   flaky: notCounted('these also passed on the same code'),
 };
 
-/** `earlier` is how the round stood before this result, if it had others. */
-export function effectOf(step: Step, round: Round, result: Result, now: Judgement, earlier?: Judgement): Effect {
+/** `earlier` is how the round stood before this result, if it had others. `mended` if it closed the last finding. */
+export function effectOf(
+  step: Step,
+  round: Round,
+  result: Result,
+  now: Judgement,
+  earlier?: Judgement,
+  mended = false,
+): Effect {
   const outcome = now[result.test ? 'tests' : result.result === 'INCOMPLETE' ? 'gaps' : 'reviews'];
   const judged = round.author.rung ?? rungName(step.table, now.rung);
   if (isPass(result) && outcome !== 'overlap') {
     if (!result.test && outcome !== 'flaky') return notCounted('a BLOCK of the same code outranks it');
-    const attempted = round.made === 'claim' || (round.made === 'turn' && isClaimed(round));
+    const attempted = round.made === 'claim' || (round.made === 'turn' && (mended || isClaimed(round)));
     return { class: 'PASS', judged: attempted && !earlier ? judged : undefined };
   }
   if (outcome !== 'failed') return EFFECTS[outcome];

@@ -3,7 +3,7 @@ import { plural } from '../base/text.ts';
 import { rungIndex, rungName } from '../table/models.ts';
 import type { Table } from '../table/schema.ts';
 import { climb } from './climb.ts';
-import { checkKey, checkName, checkTitle, has, MAX_FINDINGS } from './findings.ts';
+import { checkKey, checkTitle, has, MAX_FINDINGS } from './findings.ts';
 import { type Failure, hasOpen, isFromReview, type Position, type Reason, startAt, type Tracked } from './position.ts';
 import { isClaimed, isPass, type Result, type Round } from './round.ts';
 import { type Weighed, weighGaps, weighReviews, weighTests } from './weigh.ts';

@@ -135,6 +135,8 @@ export const receiptSchema = z.discriminatedUnion('kind', [
     tail: z.optional(tail),
     /** The agent is still at work. */
     running: maybeFlag,
+    /** What a main agent has just come to the end of. */
+    ends: z.optional(z.enum(['turn', 'session'])),
     /** These are the client's own requests, such as compactions. */
     side: maybeFlag,
     /** Some of it has no price, or the transcript could not be read. */

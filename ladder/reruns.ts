@@ -65,9 +65,9 @@ function identicalResult(step: Step, { identity, worktree, outdated }: Candidate
 export function gateOpener(step: Step, tree: string | undefined): string | undefined {
   if (!tree) return undefined;
   const verdicts = step.job.rounds.findLast((round) => round.tree === tree)?.results.filter(({ test }) => !test) ?? [];
-  if (verdicts.length > 0 && verdicts.every(isPass)) return 'a review accepted this tree';
+  if (verdicts.length > 0 && verdicts.every(isPass)) return 'a review accepted this code';
   const focused = recent(step).some((it) => it.tree === tree && it.result === 'green' && !it.full);
-  return focused ? 'a focused run of this tree was green' : undefined;
+  return focused ? 'a focused run of this code was green' : undefined;
 }
 
 type Subject = Pick<ReceiptOf<'check'>, 'worktree' | 'tree' | 'test'>;

@@ -7,6 +7,7 @@ import { checkName, has } from './findings.ts';
 import { isOpen } from './job.ts';
 import { knownOf, learn } from './known.ts';
 import { isMentioned } from './mentions.ts';
+import { hasOpen } from './position.ts';
 import { scarcity } from './quota.ts';
 import type { Finding } from './receipt.ts';
 import { type Check, isPass, isTestResult, type Result, type Round, showsPass } from './round.ts';
@@ -28,7 +29,7 @@ export function countResult(step: Step, check: Check, run?: Run): Effect {
     return notCounted('the verdict names nothing to mend');
   if (check.result === 'red' && check.criterion === 'should') return notCounted('the criterion is not a must');
   if (run && claim && run.seq < claim.seq && !(run.tree && run.tree === claim.tree))
-    return notCounted('it began before the last claim');
+    return notCounted('it began before the last writer ended');
 
   const round = roundOf(step, check);
   repo.waived = repo.waived.filter(({ passed = round.seq }) => passed === round.seq);
@@ -44,6 +45,7 @@ export function countResult(step: Step, check: Check, run?: Run): Effect {
     for (const it of repo.waived) if (showsPass(whole, { ...it.finding, checks: [it.test] })) it.passed = round.seq;
   }
 
+  const wasOpen = hasOpen(job.position);
   const judgement = rejudge(step, round);
   const session = seat && sessionOf(repo, seat.session);
   if (session) session.worktree = seat.worktree;
@@ -59,7 +61,7 @@ export function countResult(step: Step, check: Check, run?: Run): Effect {
   return {
     ...(waived
       ? notCounted(check.minor ? 'formatting and warnings are no findings' : ONLY_WAIVED)
-      : effectOf(step, round, result, judgement, earlier)),
+      : effectOf(step, round, result, judgement, earlier, wasOpen && !hasOpen(job.position))),
     move: judgement.move,
   };
 }

@@ -92,7 +92,9 @@ function spawned(spawn: ReceiptOf<'spawn'>, table: Table): string {
   const [who, starts] = [agentName(spawn), resumes ? 'goes on' : 'starts'];
   const because = reason ? `. Its parent says: "${reason}"` : '';
   if (mode === 'warn') {
-    const would = wouldChange(table, spawn, spawn)?.replace('this spawn', 'it');
+    const would = wouldChange(table, spawn, spawn)
+      ?.replace('this spawn', 'it')
+      .replace(/, not .*/, '');
     return `${who} ${starts}${onModel(implied)}${would ? `. Enforce would have ${would}` : ''}${because}`;
   }
   if (needs) return `${who} needs your approval for ${wanted(needs)}${because}`;

@@ -15,6 +15,7 @@ import { rehearsal } from '../ledger/rehearsal.ts';
 import { BUDGETS } from '../table/names.ts';
 import { signsInText } from '../table/signs.ts';
 import { type Entry, entryMasker } from './entries.ts';
+import { jobFinder } from './job-finder.ts';
 import { transcriptsIn } from './past-files.ts';
 import { pastMachine } from './past-machine.ts';
 
@@ -35,7 +36,7 @@ const idle = new WeakSet<PastEvent>();
 /** One conversation's receipts at a time, the oldest first. */
 export async function* historyEntries(real: Context, since: number, skip: Skip): AsyncGenerator<Entry[]> {
   // What happened cannot be denied.
-  const replay = replayer({ ...real, table: { ...real.table, mode: 'warn' } }, skip);
+  const replay = replayer({ ...real, table: { ...real.table, mode: 'warn' } }, skip, jobFinder());
   const shown = entryMasker(real);
   for (const conversation of conversationsIn(real.env, since, skip)) yield (await replay(conversation)).map(shown);
 }
@@ -63,7 +64,7 @@ function* unrepeated(events: Iterable<PastEvent>, calls: Set<string>): Generator
 }
 
 /** Gives each conversation's receipts, unmasked. What one has shown of a project is known in the next. */
-export function replayer(real: Context, skip: Skip) {
+export function replayer(real: Context, skip: Skip, jobs?: ReturnType<typeof jobFinder>) {
   // Nobody's command is asked about the past, and today's dollars and quota say nothing of it.
   const limits = { ...real.table.limits };
   for (const limit of [...BUDGETS, 'max_total_review_usd', 'max_quota_percent'] as const) limits[limit] = undefined;
@@ -92,7 +93,7 @@ export function replayer(real: Context, skip: Skip) {
     projects.set(past.top, state);
     for (const event of events) {
       async function send(sent: Event) {
-        const ledger = rehearsal(context, { state, now: Date.parse(event.at) || 0 }, made);
+        const ledger = rehearsal(context, { state, now: Date.parse(event.at) || 0 }, made, jobs);
         const reply = await dispatch({ ...context, ledger, place: past.placeOf(sent.cwd) }, past.machine, client, sent);
         await reply.later?.();
         return reply;

@@ -23,6 +23,8 @@ interface Stretch {
   /** The position's own mark of its beginning. */
   since: number;
   rounds: number;
+  /** The turn in which it passed has been billed. */
+  closed?: boolean;
 }
 
 const APART: Receipt['kind'][] = ['link', 'told', 'quota', 'session', 'outage', 'revoke', 'use', 'run'];
@@ -57,6 +59,14 @@ export function jobFinder() {
     return stretch;
   }
 
+  /** A main agent's last words after a pass are no new job. */
+  function closing(receipt: Receipt, job: Job): Stretch | undefined {
+    const ended = current.get(job);
+    if (receipt.kind !== 'cost' || !(receipt.ends || receipt.side) || !ended || ended.since === job.position.since)
+      return undefined;
+    return ended.closed && receipt.ends === 'turn' ? undefined : Object.assign(ended, { closed: true });
+  }
+
   function after(receipt: Receipt): Placing {
     if (!seen || APART.includes(receipt.kind)) return {};
     const { step, since } = seen;
@@ -75,7 +85,7 @@ export function jobFinder() {
         : undefined;
 
     let placed = round && rounds.get(round);
-    const stretch = placed?.stretch ?? agent ?? stretchOf(receipt, step, since);
+    const stretch = placed?.stretch ?? agent ?? closing(receipt, job) ?? stretchOf(receipt, step, since);
     if (receipt.kind === 'start') agents.set(receipt.agent, stretch);
     if (!round) return { job: stretch.id };
     placed ??= { stretch, number: ++stretch.rounds };

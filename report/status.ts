@@ -98,7 +98,7 @@ function nextFailure(step: Step): string {
   const { position } = step.job;
   const to = table.rungs[nextWritingRung(table, position.rung)];
   if (!to) return 'This is the top: no failure takes it higher.';
-  const climbs = `climbs to ${to.name}${to.needs_grant || position.climbs >= (table.limits.max_rung_climbs ?? Infinity) ? ', which takes a person' : ''}.`;
+  const climbs = `climbs to ${to.name}${to.needs_grant || position.climbs >= (table.limits.max_rung_climbs ?? Infinity) ? ', which needs approval' : ''}.`;
   const [left, rounds] = [attemptsOf(step) - failuresAtRung(position), table.max_failed_rounds - position.failedRounds];
   if ((rounds <= 1 && (task.named || position.cameBack)) || attemptsOf(step) === 1) return `The next failure ${climbs}`;
   return left <= 1
@@ -113,7 +113,7 @@ export const shortLine = (it: Status): string =>
     it.quota.length > 0 && `quota ${Math.ceil(Math.max(...it.quota.map(({ percent }) => percent)))}%`,
     it.live_agents > 0 && `${it.live_agents} live`,
     it.held && `held on ${it.held.model ?? it.held.rung}`,
-    it.needs_approval && 'needs a person',
+    it.needs_approval && 'needs you',
     it.mode === 'warn' && 'warn',
   ]
     .filter(Boolean)

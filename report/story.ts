@@ -18,14 +18,14 @@ interface Told {
   tone: Tone;
 }
 
-export interface Decision extends Told {
+interface Decision extends Told {
   kind: 'decision';
   text: string;
   /** How a spawn was decided, step by step. */
   trace?: string[];
 }
 
-export interface Result {
+interface Result {
   id: string;
   text: string;
   passed: boolean;

@@ -73,5 +73,5 @@ export function summarise(table: Table, since = '') {
 }
 
 /** A cost counts from when it was run up, not from when it was billed. */
-const isSince = (entry: Entry, since: string): boolean =>
+export const isSince = (entry: Entry, since: string): boolean =>
   entry.at >= since && (entry.kind !== 'cost' || !since || spentAt(entry) >= Date.parse(since));

@@ -70,7 +70,7 @@ export function grantFacts(step: Step, needs: Needs, model?: Choice): string {
     ),
   ].filter(Boolean);
   const on = model && !needs.rung ? ` to run ${showChoice(model)}` : '';
-  return `Task ${task.key} needs a person's approval for ${wants.join(' and ')}${on}. ${evidence(step)} So far: ${spendLine(step)}.`;
+  return `Task ${task.key} needs approval for ${wants.join(' and ')}${on}. ${evidence(step)} So far: ${spendLine(step)}.`;
 }
 
 export const approveCommand = (rungs: string, task: string): string =>
@@ -89,10 +89,8 @@ export function toAgent(step: Step, decision: Decided, voice: Voice): string | u
 
   if (needs && action === 'ask') {
     const hours = plural(step.table.grant_hours, 'hour');
-    return say(
-      grantFacts(step, needs, decision.runs),
-      `A yes grants that for ${hours}. With no dialog, the person can run \`${approveCommand(voice.rungs, key)}\` in their own terminal.`,
-    );
+    // A person reads this in the dialog. Where there is none, the agent does.
+    return `Rungs: ${grantFacts(step, needs, decision.runs)} A yes grants that for ${hours}. With no dialog, the person can run \`${approveCommand(voice.rungs, key)}\` in their own terminal.`;
   }
   if (needs) return say(grantFacts(step, needs, decision.runs), askThePerson(voice.rungs, key));
   if (action !== 'deny') return rule === 'above-rung' ? say(why, `It runs on ${showChoice(runs)}.`, above) : undefined;
@@ -132,7 +130,7 @@ export function wouldChange(
   { action, rule, runs, rung, needs }: Pick<ReceiptOf<'spawn'>, 'action' | 'rule' | 'runs' | 'rung' | 'needs'>,
 ): string | undefined {
   if (needs) return 'stopped this spawn for your approval';
-  if (action === 'deny' && (rule !== 'retry-on-rung' || door !== 'agent')) return `denied this spawn [${rule}]`;
+  if (action === 'deny' && (rule !== 'retry-on-rung' || door !== 'agent')) return 'denied this spawn';
   const changes = runs && (!implied.model || differs(table, client, implied, runs));
   return changes ? `run this spawn on ${rung} (${showChoice(runs)}), not ${showChoice(implied)}` : undefined;
 }

@@ -36,7 +36,7 @@ export function aroundMissing(step: Step, spawn: Spawn, placed: Placement): Plac
   const cause = whyMissing(step, spawn, model);
   if (!cause) return placed;
 
-  const missing = `${model} cannot be had: ${cause}.`;
+  const missing = `${model} is not available: ${cause}.`;
   const lacking = spawn.lacks?.(model);
   const own = locate(table, client, role, implied, placed.rung)?.rung;
   const grant = own !== undefined && table.rungs[own]?.needs_grant ? rungName(table, own) : undefined;

@@ -7,7 +7,7 @@ import type { Spawn } from './spawn.ts';
 const MEANWHILE = 'run as they would without Rungs, though never on a rung that needs a grant';
 
 export const outageNotice = ({ model, cause }: Outage): string =>
-  `${model} cannot be had: ${CAUSES[cause]}. Spawns that belong on it ${MEANWHILE}. It is tried again after ten minutes.`;
+  `${model} is not available: ${CAUSES[cause]}. Spawns that belong on it ${MEANWHILE}. It is tried again after ten minutes.`;
 
 export const RETRY_ADVICE = 'If a sub-agent has failed for that reason, spawn it again, and do not name that model.';
 

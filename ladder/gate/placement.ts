@@ -81,7 +81,7 @@ function byName(step: Step, spawn: Spawn, aim: Aim): Placement | undefined {
   if (tags.above)
     return to.asAsked('above-with-reason', `${model} is above ${name}, with a reason.`, named.rung, grant);
   if (own?.needs_grant && role !== 'read')
-    return to.asAsked('top-rung', `${model} is ${own.name}, which takes a person.`, named.rung, grant);
+    return to.asAsked('top-rung', `${model} is ${own.name}, which needs approval.`, named.rung, grant);
   return undefined;
 }
 

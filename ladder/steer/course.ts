@@ -77,7 +77,7 @@ function destination(step: Step, request: Upcoming, session?: Session): Course {
     if (model === familyOf(table, client, own.model ?? '')) return { runs: { ...choice, model: own.model }, cause };
     const why = model === own.model ? undefined : whyMissing(step, request, model);
     return why
-      ? { runs: own, cause: 'unavailable', missing: `${model} cannot be had: ${why}` }
+      ? { runs: own, cause: 'unavailable', missing: `${model} is not available: ${why}` }
       : { runs: choice, cause };
   }
 

@@ -94,7 +94,7 @@ describe.each([
     expect(refused.heardBy('main')).toContain('Waiting for a person');
 
     const { screen, code } = await asPerson(world, ['approve-top', 'main'], { answer: 'y' });
-    expect(screen).toMatch(/Task main needs a person's approval for R5.*spent/s);
+    expect(screen).toMatch(/Task main needs approval for R5.*spent/s);
     expect(code).toBe(0);
     expect((await client.run(world, script)).ranOn('w')).toBe(R5);
   });
@@ -135,7 +135,9 @@ describe('Claude Code alone', () => {
     const api = await claude.run(world, { main: [spawn('w')], w: [] }, { env });
 
     expect(api.ranOn('w')).toContain('opus');
-    expect((await world.rungs(['log'])).stdout).toMatch(/ran on claude-opus-5-6.*, not on sonnet\/medium as was decided/);
+    expect((await world.rungs(['log'])).stdout).toMatch(
+      /ran on claude-opus-5-6.*, not on sonnet\/medium as was decided/,
+    );
   });
 
   test("the user's permission rules apply as if Rungs were absent", async () => {
@@ -192,7 +194,7 @@ describe('Claude Code alone', () => {
         api.env,
       );
 
-      await tty.shows(/Task main needs a person's approval for R5 \(fable\/medium\)[\s\S]*spent[\s\S]*Yes/);
+      await tty.shows(/Task main needs approval for R5 \(fable\/medium\)[\s\S]*spent[\s\S]*Yes/);
       expect(api.ranOn('w')).toBeUndefined();
       await expect
         .poll(

@@ -42,12 +42,12 @@ describe.each([
       without(low, status),
     );
     expect(['first', 'retry', 'plain'].map(api.ranOn)).toEqual([client.rungs.R0, client.rungs.R2, client.parent]);
-    expect(api.heardBy('main').match(/cannot be had.*spawn it again/g)).toHaveLength(1);
+    expect(api.heardBy('main').match(/is not available.*spawn it again/g)).toHaveLength(1);
 
     const doctor = async () =>
       JSON.parse((await world.rungs(['doctor', '--json', '--client', client.name], { env: api.env })).stdout).findings;
     expect(await doctor()).toContainEqual(expect.objectContaining({ id: 'model-unavailable', level: 'failure' }));
-    expect((await world.rungs(['status'])).stdout).toContain(`${low} cannot be had`);
+    expect((await world.rungs(['status'])).stdout).toContain(`${low} is not available`);
     age(world, 11);
     expect((await client.run(world, { main: [spawn('later')], later: [] })).ranOn('later')).toBe(client.rungs.R0);
   });
@@ -66,7 +66,9 @@ describe.each([
     );
     expect(['second', 'third'].map(api.ranOn)).toEqual([R1, R1]);
     expect(api.ranOn('first')).not.toContain('fable');
-    expect(api.stdout.split('\n').filter((line) => /"type":"system".*sonnet cannot be had/.test(line))).toHaveLength(1);
+    expect(api.stdout.split('\n').filter((line) => /"type":"system".*sonnet is not available/.test(line))).toHaveLength(
+      1,
+    );
   });
 
   test.each([

@@ -98,7 +98,7 @@ describe('an identical run', () => {
   test.each([
     ['green', {}, 'Add --reuse to take that result.'],
     ['ACCEPT', REVIEW, 'Add --reuse to take that result.'],
-    ['red', {}, 'Edit first, or run `rungs claim-fix` if the fix lies outside the tree.'],
+    ['red', {}, 'Edit first, or run `rungs claim-fix` if the fix lies outside these files.'],
   ])('after %s is refused, with the earlier result and the next step', async (result, kind, next) => {
     const { answer, end, log } = guarded();
     await end(await answer(kind), result);

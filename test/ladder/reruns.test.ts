@@ -116,7 +116,7 @@ describe('the gate for a full run', () => {
   const full = { identity: 'full', full: true };
 
   test.each([
-    [{}, 'a focused run of this tree was green'],
+    [{}, 'a focused run of this code was green'],
     [red, undefined],
     [{ tree: 't2' }, undefined],
     [{ full: true }, undefined],
@@ -133,7 +133,7 @@ describe('the gate for a full run', () => {
     s.red('A', { tree: 't1' });
     expect(opener('t1')).toBeUndefined();
     s.accept({ tree: 't1' });
-    expect([opener('t1'), opener('t2')]).toEqual(['a review accepted this tree', undefined]);
+    expect([opener('t1'), opener('t2')]).toEqual(['a review accepted this code', undefined]);
     s.block('A', { tree: 't1' });
     expect(opener('t1')).toBeUndefined();
   });

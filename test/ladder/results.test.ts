@@ -15,7 +15,7 @@ describe('a red run that does not count says why', () => {
     s.claimed('A');
     expect([s.red().note, s.red('A', { run: 'early' }).note]).toEqual([
       'this code has already failed',
-      'it began before the last claim',
+      'it began before the last writer ended',
     ]);
   });
 

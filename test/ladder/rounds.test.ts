@@ -49,7 +49,7 @@ test('code that has had a round is remembered, however often other code is claim
   const s = on('R0').fails(['A', 'B']);
   for (const _ of times(13)) s.claimed('B');
   s.claimed('A');
-  expect(s.red('A', { tree: 'tree-1-0' }).note).toBe('no attempt to fix this has been made yet');
+  expect(s.red('A', { tree: 'tree-1-0' }).note).toBe('nobody had tried to fix this yet');
 });
 
 test('the prompts of every session in a job put its tests to work', () => {

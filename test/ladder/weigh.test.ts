@@ -46,7 +46,7 @@ describe('in mid-turn', () => {
   test('a new finding is no failure, and is open from now', () => {
     const s = on('R0');
     expect([s.turn('A'), s.open()]).toEqual([
-      { class: 'NOT_COUNTED', note: 'no attempt to fix this has been made yet' },
+      { class: 'NOT_COUNTED', note: 'nobody had tried to fix this yet' },
       ['A 0'],
     ]);
   });
@@ -63,7 +63,7 @@ describe('in mid-turn', () => {
   test('a new finding beside one that counts for nothing says that it is new', () => {
     const s = story();
     s.red('O');
-    expect(s.turn('OA').note).toBe('no attempt to fix this has been made yet');
+    expect(s.turn('OA').note).toBe('nobody had tried to fix this yet');
   });
 
   test('edits to tests count, and code that was only checked out does not', () => {

@@ -62,7 +62,7 @@ test('status, log and report agree on one ledger', async () => {
 test.each([
   [0, 'The next failure stays here. After 2 on one finding, it climbs to R1.'],
   [1, 'One more failure on the same finding climbs to R1.'],
-  [7, 'One more failure on the same finding climbs to R5, which takes a person.'],
+  [7, 'One more failure on the same finding climbs to R5, which needs approval.'],
   [8, 'This is the top: no failure takes it higher.'],
 ])('after %i failures: %s', (count, text) => expect(today().fails(times(count)).status().next_failure).toBe(text));
 
@@ -100,9 +100,13 @@ test('the log has a line for each round or decision, in local time', async () =>
     'The tests (node) did not run again, as nothing has changed.',
   ]);
   const [{ at }] = await world.receipts();
-  expect(lines[0].slice(0, 16)).toBe(new Date(Date.parse(at) + 19_800_000).toISOString().slice(0, 16).replace('T', ' '));
+  expect(lines[0].slice(0, 16)).toBe(
+    new Date(Date.parse(at) + 19_800_000).toISOString().slice(0, 16).replace('T', ' '),
+  );
   expect(await log('--task', 'main', '-n', '3')).toBe(`${lines.slice(-3).join('\n')}\n`);
-  expect(await log('--kind', 'cost', '-n', '1')).toMatch(/totals {2}cost: The writer spent \$0\.40 on claude-opus-5-6\./);
+  expect(await log('--kind', 'cost', '-n', '1')).toMatch(
+    /totals {2}cost: The writer spent \$0\.40 on claude-opus-5-6\./,
+  );
   expect((await world.rungs(['explain', lines[0].slice(-8)])).stdout).toContain('It is set to sonnet/medium');
 });
 
@@ -120,7 +124,7 @@ test("a main agent's round has what it spent since the last one, and a reviewer'
   s.spends(2, 'claude-opus-5-6', { role: 'review', agent: 'r' });
   seedAll(world, [s]);
   expect((await world.rungs(['log'])).stdout.match(/Round.*/g)).toEqual([
-    'Round 1, by the main agent on claude-opus-5-6, for $1.00. The tests (vitest) failed on A. That does not count: no attempt to fix this has been made yet.',
+    'Round 1, by the main agent on claude-opus-5-6, for $1.00. The tests (vitest) failed on A. That does not count: nobody had tried to fix this yet.',
     'Round 2, by the main agent on claude-opus-5-6, for $2.50. The tests (vitest) failed on A, and the review found the work unfinished: no docs.',
   ]);
 });
@@ -132,9 +136,13 @@ test('--follow prints a round again when a result comes', async () => {
   world.defer(() => void child.kill());
   const chunks = [];
   child.stdout.on('data', (chunk) => chunks.push(chunk));
-  await expect.poll(() => chunks.join(''), { timeout: 30_000 }).toContain('Round 1, by a claim. No check has run on it.');
+  await expect
+    .poll(() => chunks.join(''), { timeout: 30_000 })
+    .toContain('Round 1, by a claim. No check has run on it.');
   await world.rungs(['guard', '--label', 'later', '--', 'true']);
-  await expect.poll(() => chunks.join(''), { timeout: 30_000 }).toContain('Round 1, by a claim. The check "later" passed.');
+  await expect
+    .poll(() => chunks.join(''), { timeout: 30_000 })
+    .toContain('Round 1, by a claim. The check "later" passed.');
 });
 
 test('status has colour in a terminal, none with NO_COLOR, and fits a narrow window', async () => {

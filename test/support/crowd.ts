@@ -44,7 +44,7 @@ export const seedAll = (world, stories) =>
     stories.flatMap(({ receipts }) => receipts).sort((a, b) => a.at.localeCompare(b.at)),
   );
 
-export function otherRepository(world, name) {
+function otherRepository(world, name) {
   const cwd = join(world.root, name);
   world.git('init', '-qb', 'main', cwd);
   return { ...world, cwd };

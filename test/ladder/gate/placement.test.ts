@@ -30,7 +30,7 @@ describe('a decision says where the spawn belongs, and why', () => {
     [1, 'sonnet', above, 'deny below-rung R1', 'sonnet is below R1.'],
     [1, 'sonnet/high', below, 'pass below-with-reason R0', 'sonnet/high is below R1, with a reason.'],
     [0, 'opus/max', {}, 'deny review-only R0', 'opus/max is R4, which only reviews.'],
-    [0, 'fable', {}, 'ask needs-grant R5', 'fable is R5, which takes a person.'],
+    [0, 'fable', {}, 'ask needs-grant R5', 'fable is R5, which needs approval.'],
     [2, 'fable', reader, 'rewrite reader-cap R0', 'It would run on fable, which is above R0.'],
     [0, 'haiku', {}, 'pass cheaper R0', 'haiku is cheaper than R0, so it is left alone.'],
     [0, '', under('haiku/low'), 'pass cheaper R0', 'haiku/low is cheaper than R0, so it is left alone.'],
