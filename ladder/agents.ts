@@ -28,7 +28,7 @@ export function spawned(step: Step, receipt: ReceiptOf<'spawn'>): void {
     if (slot.role === 'write') session.mentions = [...new Set([...session.mentions, ...mentions])].slice(-MAX_MENTIONS);
     job.class = undefined;
   }
-  if (enforced && needs) task.waiting = needs;
+  if (enforced && needs) task.waiting = { ...needs, writer: slot.role === 'write' };
   if (enforced && slot.action === 'deny') return;
   const revived = slot.door === 'revive' && agentOf(repo, slot.resumes);
   if (revived) revived.ran = slot.implied;

@@ -32,7 +32,7 @@ export function halted(
   { id, session, agent, needs, untold }: ReceiptOf<'halt'>,
 ): void {
   const limits = [...new Set([...(task.waiting?.limits ?? []), ...needs.limits])];
-  task.waiting = { ...task.waiting, limits };
+  task.waiting = { rung: task.waiting?.rung, limits };
   if (untold) sessionOf(repo, session).untold = { id, text: untold };
   for (const it of [sessionOf(repo, session), agentOf(repo, agent)]) if (it) it.haltedOn = task.key;
 }

@@ -75,7 +75,7 @@ export function use(
 /** As after a climb, the counts start again and the findings stay. */
 export function lift(step: Step, { rung, session }: ReceiptOf<'lift'>): void {
   const { state, table, job } = step;
-  const reason = { rule: 'reset', why: 'you moved it up' } as const;
+  const reason = { rule: 'reset', why: 'a person moved it up' } as const;
   use(step, { session });
   setPosition(job, {
     ...afresh(job.position, state.repo.seq),
@@ -88,7 +88,7 @@ export function lift(step: Step, { rung, session }: ReceiptOf<'lift'>): void {
 export function reset(step: Step, { to }: ReceiptOf<'reset'>): void {
   const { state, table, task } = step;
   Object.assign(task, { start: lowestRung(table), class: undefined, waiting: undefined, hold: undefined });
-  const reason = { rule: 'reset', why: 'you reset the task' } as const;
+  const reason = { rule: 'reset', why: 'a person reset the task' } as const;
   for (const job of jobsOf(step)) {
     // The other jobs' sessions find this one, as they would any that a terminal has opened.
     const rung = job === step.job ? Math.max(task.start, rungIndex(table, to)) : task.start;

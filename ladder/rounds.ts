@@ -64,7 +64,7 @@ export function rejudge(step: Step, round: Round): Judgement & { move?: Move } {
 export function moveTo({ job, table, task }: Step, position: Position, since: number): Move | undefined {
   const was = job.position;
   job.position = position;
-  if (position.since > was.since) task.waiting = undefined;
+  if (position.since > was.since && task.waiting?.writer) task.waiting = undefined;
   if (position.rung === was.rung) return undefined;
 
   const { reason } = position;

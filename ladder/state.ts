@@ -169,8 +169,8 @@ export interface Task {
   grants: { until: number; rung?: string; from: Partial<Record<Limit, number>> }[];
   /** One that was given in a `session` follows it to its next task. */
   hold?: Hold & { until: number; session?: string };
-  /** What the last refused spawn or review needed from a person. */
-  waiting?: Needs;
+  /** What the last refused spawn or review needed from a person. A pass makes a `writer` needless. */
+  waiting?: Needs & { writer?: boolean };
   mismatches: number;
 }
 

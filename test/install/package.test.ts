@@ -55,9 +55,15 @@ function copied() {
 
 const SLOW = 600_000;
 
-test('a fresh clone: npm start, then its tarball', { timeout: SLOW }, async () => {
+test("a fresh clone: the README's commands, then its tarball", { timeout: SLOW }, async () => {
   const { source, cwd, root, prefix, global, npm, works } = copied();
-  expect(await npm(['start'], source)).toMatch(/R0.*R1.*R0/s);
+  // Its `npm test` is what `.ci/run` runs.
+  const printed = [];
+  for (const [, words] of read(ROOT, 'README.md').matchAll(/^npm (?!test )(.+?) +#/gm))
+    printed.push(await npm(words.split(' '), source));
+  expect(printed).toEqual(
+    [/No request of Claude Code/, /R0.*R1.*R0/s, /Installed/].map((it) => expect.stringMatching(it)),
+  );
   const installed = () => statSync(join(source, 'node_modules/zod/package.json')).ctimeMs;
   const first = installed();
   await npm(['--prefix', source, 'start', '--', 'install', '--scope', 'project']);

@@ -51,13 +51,13 @@ describe('a person', () => {
     expect(used()[1]).toBe(0);
   });
 
-  test('is no longer waited for once the task has come back down', () => {
+  test('is no longer waited for once the writer's work has passed, on any rung', () => {
     const [climbed, low] = [story().fails(['A', 'A']), story()];
     for (const s of [climbed, low]) {
       refused(s);
       s.green();
     }
-    expect([climbed, low].map((s) => s.status().needs_approval)).toEqual([false, true]);
+    expect([climbed, low].map((s) => s.status().needs_approval)).toEqual([false, false]);
   });
 
   test('resets the class, the launches, the wait and the blocked trees', () => {
