@@ -51,7 +51,7 @@ describe('a person', () => {
     expect(used()[1]).toBe(0);
   });
 
-  test('is no longer waited for once the writer's work has passed, on any rung', () => {
+  test('is no longer waited for once the work has passed, on any rung', () => {
     const [climbed, low] = [story().fails(['A', 'A']), story()];
     for (const s of [climbed, low]) {
       refused(s);
