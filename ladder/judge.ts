@@ -3,7 +3,7 @@ import { plural } from '../base/text.ts';
 import { rungIndex, rungName } from '../table/models.ts';
 import type { Table } from '../table/schema.ts';
 import { climb } from './climb.ts';
-import { checkKey, checkName, has, MAX_FINDINGS } from './findings.ts';
+import { checkKey, checkTitle, has, MAX_FINDINGS } from './findings.ts';
 import { type Failure, hasOpen, isFromReview, type Position, type Reason, startAt, type Tracked } from './position.ts';
 import { isClaimed, isPass, type Result, type Round } from './round.ts';
 import { type Weighed, weighGaps, weighReviews, weighTests } from './weigh.ts';
@@ -125,7 +125,7 @@ function end(before: Position, now: Position, round: Round, table: Table): Posit
   const pass = round.results.find((it) => isPass(it) && (!it.test?.kind || hasOpen(before)));
   if (!pass && !hasOpen(before)) return now;
   const reason: Reason = pass
-    ? { rule: 'pass', why: pass.test ? `${checkName(pass.test)} passed` : 'a review accepted the work' }
+    ? { rule: 'pass', why: pass.test ? `${checkTitle(pass)} passed` : 'a review accepted the work' }
     : round.results.length > 0
       ? { rule: 'pass', why: 'the checks that had failed now pass' }
       : { rule: 'stale', why: `nobody checked its findings again in ${plural(table.stale_after_claims, 'claim')}` };

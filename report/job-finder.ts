@@ -11,6 +11,8 @@ export interface Placing {
   round?: number;
   /** The rung of the round's author, if that is known. */
   author_rung?: string;
+  /** Absent if nobody had tried to fix anything. A `claim` is one by hand. */
+  made_by?: 'main' | 'agent' | 'several' | 'claim';
   /** Its round has passed, and left nothing open. */
   ends_job?: true;
 }
@@ -21,9 +23,17 @@ interface Stretch {
   /** The position's own mark of its beginning. */
   since: number;
   rounds: number;
+  /** The turn in which it passed has been billed. */
+  closed?: boolean;
 }
 
 const APART: Receipt['kind'][] = ['link', 'told', 'quota', 'session', 'outage', 'revoke', 'use', 'run'];
+
+function makerOf({ made, author }: Round): Placing['made_by'] {
+  if (made === 'overlap') return 'several';
+  if (made === 'nobody') return undefined;
+  return author.main ? 'main' : author.client ? 'agent' : 'claim';
+}
 
 /** Call `before` with a receipt's step, and `after` once the receipt has been applied. */
 export function jobFinder() {
@@ -49,7 +59,15 @@ export function jobFinder() {
     return stretch;
   }
 
-  function after(receipt: Receipt, claims?: boolean): Placing {
+  /** A main agent's last words after a pass are no new job. */
+  function closing(receipt: Receipt, job: Job): Stretch | undefined {
+    const ended = current.get(job);
+    if (receipt.kind !== 'cost' || !(receipt.ends || receipt.side) || !ended || ended.since === job.position.since)
+      return undefined;
+    return ended.closed && receipt.ends === 'turn' ? undefined : Object.assign(ended, { closed: true });
+  }
+
+  function after(receipt: Receipt): Placing {
     if (!seen || APART.includes(receipt.kind)) return {};
     const { step, since } = seen;
     const agent =
@@ -57,6 +75,8 @@ export function jobFinder() {
         ? agents.get(receipt.agent ?? '')
         : undefined;
     const { job } = agent ?? step;
+    const { seq, worktrees } = step.state.repo;
+    const claims = worktrees.some(({ claim }) => claim?.seq === seq);
     const isResult = receipt.kind === 'check' && receipt.result !== undefined;
     const round = isResult
       ? job.rounds.findLast(({ tree, results }) => results.length > 0 && tree === receipt.tree)
@@ -65,7 +85,7 @@ export function jobFinder() {
         : undefined;
 
     let placed = round && rounds.get(round);
-    const stretch = placed?.stretch ?? agent ?? stretchOf(receipt, step, since);
+    const stretch = placed?.stretch ?? agent ?? closing(receipt, job) ?? stretchOf(receipt, step, since);
     if (receipt.kind === 'start') agents.set(receipt.agent, stretch);
     if (!round) return { job: stretch.id };
     placed ??= { stretch, number: ++stretch.rounds };
@@ -76,6 +96,7 @@ export function jobFinder() {
       job: stretch.id,
       round: placed.number,
       author_rung: round.author.rung,
+      made_by: makerOf(round),
       ends_job: job.position.since === round.seq || undefined,
     };
   }
@@ -83,5 +104,5 @@ export function jobFinder() {
   function before(step: Step): void {
     seen = { step, since: step.job.position.since };
   }
-  return { before, after };
+  return { before, after, idOf: (job: Job) => current.get(job)?.id };
 }
