@@ -37,7 +37,7 @@ describe.each([
       undefined,
       undefined,
     ]);
-    expect(api.heardBy('main')).toMatch(/\[above-rung\].*above.REASON[\s\S]*\[review-only\][\s\S]*\[needs-grant\]/);
+    expect(api.heardBy('main')).toMatch(/\[above-rung\].*above.REASON[\s\S]*\[review-only\][\s\S]*needs approval for R/);
   });
 
   test('at R1: below is denied without a reason, and a tag picks another task', async () => {
@@ -91,7 +91,7 @@ describe.each([
     const refused = await client.run(world, script);
     expect(refused.ranOn('w')).toBeUndefined();
     expect(refused.heardBy('main')).toContain(`${launcher} approve-top main`);
-    expect(refused.heardBy('main')).toContain('Waiting for a person');
+    expect(refused.heardBy('main')).toContain('Waiting for your approval');
 
     const { screen, code } = await asPerson(world, ['approve-top', 'main'], { answer: 'y' });
     expect(screen).toMatch(/Task main needs approval for R5.*spent/s);

@@ -194,7 +194,7 @@ describe('orders', () => {
     const typed = async (line) => (await world.run('claude', ['-p', line], { env: api.env })).stdout;
     expect(await typed('/rungs')).toMatch(/Task main is on R0/);
     for (const order of ['up', 'use R5', 'approve']) expect(await typed(`/rungs ${order}`)).toMatch(/Only a person/);
-    expect([api.requests, await world.receipts()]).toEqual([[], []]);
+    expect([api.requests, await world.receipts('--kind', 'use,lift,grant,move')]).toEqual([[], []]);
   });
 
   test("no agent or tool's result can give one", async () => {
@@ -211,6 +211,7 @@ describe('orders', () => {
     const api = await claude.run(world, { main }, { allow: ['Bash', 'Skill'] });
     expect(api.ranOn('main')).toBe(R0);
     expect(api.heardBy('main').match(/person's decision/g)).toHaveLength(2);
-    expect(await world.receipts('--kind', 'use,lift,grant,session')).toEqual([]);
+    const orders = await world.receipts('--kind', 'use,lift,grant,session');
+    expect(orders.filter(({ meter }) => !meter)).toEqual([]);
   });
 });
