@@ -20,15 +20,21 @@ export async function claude(lab: Lab): Promise<Row[]> {
   const load = (name: string) => import(join(packageRoot, 'test/clients/rig', name));
   const rig: Rig = { ...(await load('claude.ts')), ...(await load('script.ts')) };
   const cwd = lab.repository('claude');
-  const homes = { bare: join(lab.root, 'bare'), module: lab.home, hooks: join(lab.root, 'hooks-only') };
+  const homeWith = (name: string, flags: string, table?: string) => {
+    const home = join(lab.root, name);
+    const rungs = [process.execPath, join(lab.root, 'package/dist/rungs.cjs')];
+    if (table) lab.write(join(home, '.rungs/tiers.yaml'), table);
+    lab.run(['env', `HOME=${home}`, ...rungs, ...`install --client claude --mode enforce ${flags}`.split(' ')]);
+    return home;
+  };
+  const homes = {
+    bare: join(lab.root, 'bare'),
+    module: lab.home,
+    hooks: homeWith('hooks-only', '--no-module'),
+    ladder: homeWith('ladder', '--session ladder'),
+    limited: homeWith('limited', '--yes', 'limits: { max_day_usd: 1000 }'),
+  };
   mkdirSync(homes.bare);
-  lab.run([
-    'env',
-    `HOME=${homes.hooks}`,
-    process.execPath,
-    join(lab.root, 'package/dist/rungs.cjs'),
-    ...'install --client claude --mode enforce --no-module'.split(' '),
-  ]);
 
   async function session(HOME: string) {
     const steps = (step: object) => Array.from({ length: CALLS }, () => step);
@@ -68,6 +74,8 @@ export async function claude(lab: Lab): Promise<Row[]> {
   return [
     row('delay to a spawn', 'module', 'spawn', 0.5),
     row('delay to an unrelated shell command', 'module', 'shell', 0.17),
+    row('the same with session: ladder', 'ladder', 'shell'),
+    row('the same with max_day_usd', 'limited', 'shell'),
     row('delay to a spawn, without the module', 'hooks', 'spawn'),
     row('delay to an unrelated command, without the module', 'hooks', 'shell'),
   ];

@@ -37,7 +37,9 @@ describe.each([
       undefined,
       undefined,
     ]);
-    expect(api.heardBy('main')).toMatch(/\[above-rung\].*above.REASON[\s\S]*\[review-only\][\s\S]*needs approval for R/);
+    expect(api.heardBy('main')).toMatch(
+      /\[above-rung\].*above.REASON[\s\S]*\[review-only\][\s\S]*needs approval for R/,
+    );
   });
 
   test('at R1: below is denied without a reason, and a tag picks another task', async () => {
@@ -164,7 +166,8 @@ describe('Claude Code alone', () => {
       w2: attempt(2),
       w3: [],
     });
-    expect(['w1', 'w2', 'w3'].map(api.ranOn)).toEqual([claude.rungs.R0, claude.rungs.R0, claude.rungs.R1]);
+    const { R0, R1 } = claude.rungs;
+    expect(['w1', 'w2', 'w3'].map(api.ranOn)).toEqual([R0, `${R0} and ${R1}`, R1]);
   });
 
   test.each([
