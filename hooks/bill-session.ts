@@ -13,6 +13,9 @@ import { charges } from '../ledger/prices.ts';
 import type { ClientName } from '../table/names.ts';
 import { isSameReading, isUnpriced, readOn } from './bill.ts';
 
+/** A transcript that is larger holds requests, and need not be read to know that. */
+const OPENING_BYTES = 1 << 17;
+
 export const whereBilled = async (context: Context, { origin }: Common): Promise<Context> =>
   origin && origin !== context.place.cwd && placeOf(origin).repo !== context.place.repo
     ? openContext(origin, context.env)
@@ -49,7 +52,8 @@ async function startMeter({ ledger }: Context, client: ClientName, event: Common
   const transcript = event.mainTranscript ? event.mainTranscript() : event.transcript;
   if (!transcript) return undefined;
   // A session that only runs a review announces no start.
-  const fresh = isFresh ?? clients[client].transcripts.usage(transcript, {})?.length === 0;
+  const fresh =
+    isFresh ?? (sizeOf(transcript) < OPENING_BYTES && clients[client].transcripts.usage(transcript, {})?.length === 0);
   // What it spent before Rungs saw it is history.
   const meter = { client, transcript, bytes: fresh ? 0 : sizeOf(transcript), fresh };
   return ledger.update(({ state, add }) => {

@@ -51,13 +51,23 @@ describe('a person', () => {
     expect(used()[1]).toBe(0);
   });
 
-  test('is no longer waited for once the work has passed, on any rung', () => {
+  test('is no longer waited for once the task has come back down', () => {
     const [climbed, low] = [story().fails(['A', 'A']), story()];
     for (const s of [climbed, low]) {
       refused(s);
       s.green();
     }
-    expect([climbed, low].map((s) => s.status().needs_approval)).toEqual([false, false]);
+    expect([climbed, low].map((s) => s.status().needs_approval)).toEqual([false, true]);
+  });
+
+  test('is not waited for by a writer whose work has passed, or to whom they said no', () => {
+    const [passed, declined, headless] = [story(), story(), story()];
+    for (const s of [passed, declined, headless])
+      s.spawn({ id: 'asks', action: 'ask', needs: { rung: 'R5', limits: [] } });
+    passed.green();
+    declined.add({ kind: 'stop', spawn: 'asks', outcome: 'lost', declined: true });
+    headless.add({ kind: 'stop', spawn: 'asks', outcome: 'lost' });
+    expect([passed, declined, headless].map((s) => s.status().needs_approval)).toEqual([false, false, true]);
   });
 
   test('resets the class, the launches, the wait and the blocked trees', () => {

@@ -11,8 +11,9 @@ const { R0, R1 } = claude.rungs;
 const WRITERS = { w1: attempt(1), w2: attempt(2), w3: [] };
 const TWO_FAILURES = [fixer('w1'), TEST, fixer('w2'), TEST];
 
-function expectClimb(api) {
-  expect(['w1', 'w2', 'w3'].map(api.ranOn)).toEqual([R0, R0, R1]);
+/** A second writer that runs the tests itself goes up in mid-turn. */
+function expectClimb(api, inMidTurn = false) {
+  expect(['w1', 'w2', 'w3'].map(api.ranOn)).toEqual([R0, inMidTurn ? `${R0} and ${R1}` : R0, R1]);
   expect(api.of('w3')[0].text).toMatch(BRIEFED);
 }
 
@@ -20,7 +21,7 @@ test('each writer runs the suite red, then one other file green', async () => {
   const world = await installed(claude, { files: GREEN_FILE });
   const hopeful = (n) => [sh(writes(wrong(n))), TEST, sh('node --test test/label.test.js'), say('The tests pass.')];
   const main = [fixer('w1'), fixer('w2'), fixer('w3')];
-  expectClimb(await claude.run(world, { main, w1: hopeful(1), w2: hopeful(2), w3: [] }));
+  expectClimb(await claude.run(world, { main, w1: hopeful(1), w2: hopeful(2), w3: [] }), true);
 });
 
 describe.each([MODULE, HOOKS])('%s', (_, client) => {
@@ -118,7 +119,7 @@ describe.each([
     const writer = (n) => [sh(there + writes(wrong(n))), ...(own ? [check] : [])];
     const main = [...round('w1'), ...round('w2'), round('w3')[0]];
 
-    expectClimb(await claude.run(world, { main, w1: writer(1), w2: writer(2), w3: [] }));
+    expectClimb(await claude.run(world, { main, w1: writer(1), w2: writer(2), w3: [] }), own);
     expect(world.git('status', '--short')).toBe('');
   });
 });
