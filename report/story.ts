@@ -86,7 +86,12 @@ export function storyteller(table: Table, since = '') {
     const decision = { kind: 'decision', id, at, task, job } as const;
     if (isDecision(entry)) {
       const trace = entry.kind === 'spawn' ? entry.trace : undefined;
-      told.push({ ...decision, tone: toneOf(entry), text: facts(entry, table), trace });
+      told.push({
+        ...decision,
+        tone: toneOf(entry),
+        text: [facts(entry, table), weightOf(entry)].filter(Boolean).join(' '),
+        trace,
+      });
     }
     if (move) told.push({ ...decision, id: `${id}-move`, tone: '', text: ladderMove(move) });
     return told;

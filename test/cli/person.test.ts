@@ -82,7 +82,7 @@ test('the demo climbs, comes down, and leaves nothing behind', async () => {
     ...['R0', 'R0', 'R3', 'opus/xhigh', 'R0'],
   ]);
   expect(stdout).toMatch(
-    /briefing[\s\S]*a century is a leap year[\s\S]*person +Rungs: The main agent is stuck[\s\S]*needs you's approval/,
+    /briefing[\s\S]*a century is a leap year[\s\S]*person +Rungs: The main agent is stuck[\s\S]*needs approval/,
   );
   expect([world.home, world.cwd, world.env.TMPDIR].flatMap((folder) => readdirSync(folder))).toEqual(['.gitconfig']);
 });

@@ -1,7 +1,8 @@
 // A small Node project with one bug, and the edits that scripted writers make to it.
-import { rmSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
+import { filesUnder } from '../../base/files.ts';
 import { makeWorld } from './world.ts';
 
 export const FAILING_TEST = 'adds two numbers';
@@ -32,9 +33,15 @@ export async function installed(
   onTestFinished(async ({ task }) => {
     if (task.result?.state === 'fail') console.log((await world.rungs(['log', '--csv'])).stdout);
     // Whatever the hooks did, a replay of their receipts must agree with the state that they cached.
-    const cached = await world.status();
+    const ledgers = () =>
+      filesUnder(join(world.rungsHome, 'ledger'), /jsonl$/)
+        .map((file) => statSync(file).size)
+        .join();
+    const [before, cached] = [ledgers(), await world.status()];
     rmSync(join(world.rungsHome, 'cache'), { recursive: true, force: true });
-    expect(await world.status()).toEqual({ ...cached, damaged_lines: 0 });
+    const replayed = await world.status();
+    // A terminal's last hook may outlive it.
+    if (ledgers() === before) expect(replayed).toEqual({ ...cached, damaged_lines: 0 });
   });
   return world;
 }
