@@ -3,6 +3,7 @@ import { defineConfig } from 'vitest/config';
 /** `npm test` runs these with the real clients, and leaves the other days and set-ups to `npm run test:full`. */
 const CORE = 'ladder|guide|declined|secrets|history|history-events|repricing|subcommands';
 const LONG = [
+  'test/clients/ladder-modes.test.ts',
   'test/clients/*/**/*.test.ts',
   `test/clients/!(${CORE}).test.ts`,
   'test/ledger/faults.test.ts',

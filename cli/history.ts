@@ -74,8 +74,14 @@ const more = (all: unknown[], which: string) =>
 
 function printSpending(past: PastSummary, period: string): void {
   const { total_usd, conversations, total_by_model: models } = past;
+  const estimated = past.estimated_usd > 0 ? `, and an estimated ${dollars(past.estimated_usd)} more,` : '';
   printRows([
-    [paint('strong', `Your agents used ${dollars(total_usd)} ${period}, in ${plural(conversations, 'conversation')}.`)],
+    [
+      paint(
+        'strong',
+        `Your agents used ${dollars(total_usd)}${estimated} ${period}, in ${plural(conversations, 'conversation')}.`,
+      ),
+    ],
   ]);
   say('That is at list prices, whatever your plan charged. The largest parts:');
   const dearest = (all: [string, number][], names: typeof NAMES = {}, max = LISTED) =>

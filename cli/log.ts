@@ -50,6 +50,8 @@ export async function log(options: Options): Promise<void> {
     if (last === undefined) await show(settled);
   }
   await show([...waiting]);
+  if (!asReceipts && !follow && waiting.size === 0)
+    note(`there is no round or decision to show${options.history ? '' : ' in this repository'}.`);
   while (follow) {
     await sleep(POLL_MS);
     for await (const chunk of source()) await show([...new Set(linesOf(chunk))]);
@@ -120,6 +122,7 @@ async function fromTranscripts(since: string) {
     }
     const skipped = unread.size > 0 ? `; ${plural(unread.size, 'file')} could not be read in full` : '';
     note(`read ${plural(conversations, 'conversation')}${skipped}.`);
+    note('this is what Rungs would have recorded, one conversation after another, with no costs.');
   }
   return { table: context.table, source };
 }

@@ -61,7 +61,7 @@ function printSummary(it: Summary): void {
     ['', `${dollars(it.session_usd)} by main agents, ${dollars(it.spend_usd)} by sub-agents and reviews`],
     [
       'accepted',
-      `${plural(it.accepted_tasks, 'task')}${each === null ? '' : `; sub-agents and reviews over them come to ${dollars(each)} each`}`,
+      `${plural(it.accepted_tasks, 'task')}${each === null ? '' : `, at ${dollars(each)} each in sub-agents and reviews`}`,
     ],
     ['reruns', `${it.reruns_refused} refused, ${it.reruns_reused} reused`],
     ['low start', startingLow(it.starting_low)],
@@ -72,8 +72,12 @@ function printSummary(it: Summary): void {
     const rows = money(it[`total_by_${by}`]);
     if (by !== 'repository' || rows.length > 1) section(`By ${by}`, rows, by === 'job' ? 5 : MAX_LISTED);
   }
-  section("Models with no price, estimated at their family's", money(it.estimated_by_model));
-  section('Sub-agents and reviews by rung', money(it.spend_by_rung));
+  section(
+    'Estimated, as these models had no price. Add one under `prices` in tiers.yaml',
+    money(it.estimated_by_model),
+  );
+  const byRung = money(it.spend_by_rung).map(([usd = '', rung]) => [usd, rung === 'none' ? 'on no rung' : `${rung}`]);
+  section('Sub-agents and reviews by rung', byRung);
   section(
     'Pass rate: the checks that judged an attempt',
     it.pass_rates.map(({ rung, rate, passed, failed }) => [

@@ -1,10 +1,11 @@
-import { dollars } from '../base/money.ts';
+import { dollars, exactly } from '../base/money.ts';
 import { plural } from '../base/text.ts';
 import { ago, localTime } from '../base/time.ts';
 import { blindLines, blindness } from '../install/doctor/blind.ts';
 import { showFinding, showFindings } from '../ladder/findings.ts';
 import { approveCommand, spendLine } from '../ladder/gate/messages.ts';
 import { outageNotice } from '../ladder/gate/notices.ts';
+import { usage } from '../ladder/limits.ts';
 import { outagesOf } from '../ladder/outages.ts';
 import type { Step } from '../ladder/state.ts';
 import { stepOf, whichTask } from '../ledger/context.ts';
@@ -21,7 +22,7 @@ const COUNTED: Record<Limit, string> = {
   max_rung_climbs: 'climbs',
   max_review_launches: 'review launches',
   max_total_review_usd: 'on reviews',
-  max_task_usd: 'in all',
+  max_task_usd: 'on this task',
   max_agent_usd: 'for one sub-agent',
   max_session_usd: 'for one session',
   max_day_usd: 'today',
@@ -66,7 +67,7 @@ const listed = (it: Status & { last_receipt: string }, now: number) => [
   ...[
     it.rung,
     `${it.failures_at_rung} of ${it.failures_to_climb}`,
-    dollars(it.spend_usd),
+    dollars(it.total_usd),
     ago(it.last_receipt, now),
   ].map((cell) => paint('', cell)),
   paint('', it.task.replaceAll('\n', ' ')) + (it.needs_approval ? paint('person', ' needs you') : ''),
@@ -90,7 +91,8 @@ function glance(step: Step, now: Status, rungs: string): string[][] {
   ].filter((it) => typeof it === 'string');
   const limits = Object.entries(now.limits).map(([name, { used, max }]) => {
     const text = name.endsWith('usd') ? `${dollars(used)} of ${dollars(max)}` : `${used} of ${max}`;
-    return paint(now.waiting_for.includes(name) ? 'person' : '', `${text} ${COUNTED[name as Limit]}`);
+    const since = exactly(usage(step, name as Limit)) > used ? ' since your approval' : '';
+    return paint(now.waiting_for.includes(name) ? 'person' : '', `${text} ${COUNTED[name as Limit]}${since}`);
   });
   const live = state.repo.slots
     .filter((slot) => slot.task === task.key)

@@ -1,6 +1,7 @@
 // The values of options, as people type them.
 import { InvalidArgumentError } from 'commander';
 import { clip } from '../base/text.ts';
+import { localDay } from '../base/time.ts';
 
 const UNITS: Record<string, number> = { ms: 1, '': 1e3, s: 1e3, m: 6e4, min: 6e4, h: 36e5, d: 864e5, w: 6048e5 };
 
@@ -16,14 +17,18 @@ export function duration(text: string): number {
   return ms;
 }
 
-/** A time ago, or a date. Returns it in ISO form. */
-export function since(text: string): string {
-  const date = /^\s*\d{4}-\d\d-\d\d/.test(text)
-    ? Date.parse(text.trim())
-    : Math.max(0, Date.now() - (milliseconds(text) || Number.NaN));
-  if (Number.isNaN(date))
-    throw new InvalidArgumentError('Give a time such as 12h or 7d, or a date such as 2027-01-31.');
-  return new Date(date).toISOString();
+/** A time ago, or a day, which begins at midnight by this machine's clock. Returns it in ISO form. */
+export function since(given: string): string {
+  const text = given.trim();
+  const daysAgo = ['today', 'yesterday'].indexOf(text.toLowerCase());
+  const day =
+    daysAgo >= 0 ? localDay(new Date().setDate(new Date().getDate() - daysAgo)) : /^\d{4}-\d\d-\d\d/.exec(text)?.[0];
+  // A bare number could be days or hours, and `Date` takes the 30th of February for a day in March.
+  const ago = /\d$/.test(text) ? Number.NaN : milliseconds(text) || Number.NaN;
+  const time = !day ? Math.max(0, Date.now() - ago) : Date.parse(text.length > 10 ? text : `${day}T00:00`);
+  if (Number.isNaN(time) || (day && !new Date(day).toJSON()?.startsWith(day)))
+    throw new InvalidArgumentError('Give a time such as 12h or 7d, today, or a date such as 2027-01-31.');
+  return new Date(time).toISOString();
 }
 
 export function whole(text: string): number {

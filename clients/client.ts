@@ -156,7 +156,7 @@ export type Event = Common &
     | { kind: 'heard'; commands: { call: string; end: CommandEnd }[]; stopped: string[]; ended?: string[] }
     | { kind: 'quota'; windows: QuotaWindow[] }
     /** `fresh` if the conversation has no past. */
-    | { kind: 'session-start'; fresh?: boolean }
+    | { kind: 'session-start'; fresh?: boolean; cleared?: boolean }
     /** Rungs' own: stay with the session between its turns. */
     | { kind: 'idle' }
     /** A turn or the session is over. If `idle`, none of its agents is still at work. */

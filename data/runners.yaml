@@ -278,6 +278,7 @@ checks:
 usage_errors:
   - '^error: (unexpected argument|invalid value|no (test|bin|library|example) targets?|no such (sub)?command|package ID specification|could not find `Cargo.toml`|the package .* does not contain this feature|none of the selected packages|Unrecognized option)'
   - '^(ERROR: (file or directory not found|not found:|usage:)|\S+: error: (unrecognized arguments|argument ))'
+  - '^\S*python[\d.]*(\.exe)?: No module named |^error: Failed to spawn: |^npm error could not determine executable'
   - '^(flag provided but not defined|invalid (boolean )?value .* for |no Go files in|go: (cannot find main module|go.mod file not found)|named files must|stat \S+: directory not found|pattern \S+: (directory prefix|lstat))'
   - 'CACError: |Unrecognized CLI Parameter|^\S*node: bad option|^Could not find ''|^error: unknown option|^Invalid option |No files matching the pattern|^error TS(5023|5025|5058|6053|18003):'
   - 'Missing script|ERR_PNPM_(NO_SCRIPT|RECURSIVE_RUN_NO_SCRIPT)|No projects matched the filters|^error: Script not found|^error Command ".*" not found'

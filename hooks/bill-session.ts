@@ -16,6 +16,9 @@ import { isSameReading, isUnpriced, readOn } from './bill.ts';
 /** A transcript that is larger holds requests, and need not be read to know that. */
 const OPENING_BYTES = 1 << 17;
 
+/** It is among the latest sessions, with any others that are at work. */
+const CLEARED_AMONG = 3;
+
 export const whereBilled = async (context: Context, { origin }: Common): Promise<Context> =>
   origin && origin !== context.place.cwd && placeOf(origin).repo !== context.place.repo
     ? openContext(origin, context.env)
@@ -24,6 +27,8 @@ export const whereBilled = async (context: Context, { origin }: Common): Promise
 export interface Billing {
   /** The conversation has no past. */
   fresh?: boolean;
+  /** It takes the place of another. */
+  cleared?: boolean;
   /** A turn is over, so there is time for sessions whose last one was never billed. */
   others?: boolean;
   ended?: boolean;
@@ -42,6 +47,15 @@ export async function billSession(here: Context, client: ClientName, event: Comm
   await billMain(context, own, { ...whose, ends: how.ended ? 'session' : how.others ? 'turn' : undefined });
   if (own.meter.fresh && (how.ended || how.others || mainTranscript))
     await billSideRequests(context, own, whose, how.ended);
+  // Claude Code leaves its count for a conversation that is cleared only after that one's last hook.
+  for (const other of how.cleared ? view.state.repo.sessions.slice(-CLEARED_AMONG) : [])
+    if (other.id !== id && other.meter?.fresh)
+      await billSideRequests(
+        context,
+        other,
+        { task: other.meter.task, worktree: other.worktree ?? whose.worktree },
+        true,
+      );
   for (const other of how.others ? view.state.repo.sessions : [])
     if (other.id !== id && other.meter)
       await billMain(context, other, { task: other.meter.task, worktree: other.worktree });

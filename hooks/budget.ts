@@ -41,9 +41,10 @@ export async function holdToBudgets(hook: Hook, event: Common): Promise<Reply> {
   const near = budgetsNear(step, totalUsd(unbilled) + estimateOf(unbilled));
   const passed = table.mode === 'enforce' ? near.filter((it) => it.passed) : [];
   if (passed.length > 0) {
-    const halt = haltNotice(step, passed, hook.rungs);
+    const halt = haltNotice(step, passed, hook.rungs, event.recent !== undefined);
     const key = hash(
       'halt',
+      whose.task,
       session,
       id,
       agent?.starts,

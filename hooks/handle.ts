@@ -75,8 +75,8 @@ export async function handle(
     // A client that Rungs has launched is told all it needs, and its work is checked when it ends.
     if (!event || (env.RUNGS_LAUNCH && event.kind === 'ran')) return {};
     const context = await openContext(event.cwd, env);
-    if (event.pid && hasBudgets(context.table) && (event.kind === 'session-start' || event.kind === 'rest'))
-      (await import('../table/upkeep.ts')).watchAll(context.home, event.pid);
+    if (event.pid && ['session-start', 'rest', 'shell'].includes(event.kind))
+      (await import('../table/upkeep.ts')).markLimited(context.home, event.pid, hasBudgets(context.table));
     if (env.RUNGS_LAUNCH && event.kind === 'session-start') return {};
     // The filter may have been damaged, or deleted and made anew for another project.
     if (event.kind === 'rest') (await import('../table/upkeep.ts')).keepFilter(context.home, context.table);

@@ -91,9 +91,15 @@ concerns_rungs() {
   [ $? != 1 ]
 }
 
+# Whether this client has a limit on its spending, or a table has changed since Rungs last looked.
+may_be_limited() {
+  mark=$RUNGS_HOME/cache/limited-$PPID
+  [ -e "$mark" ] && { [ -s "$mark" ] || [ "$RUNGS_HOME/tiers.yaml" -nt "$mark" ] || [ "$RUNGS_HOME/trusted" -nt "$mark" ]; }
+}
+
 case $2 in
   # A client may report an error if its payload is not read to the end.
-  shell) [ -e "$RUNGS_HOME/cache/limited-$PPID" ] || concerns_rungs shell || exec cat >/dev/null ;;
+  shell) may_be_limited || concerns_rungs shell || exec cat >/dev/null ;;
   ran) concerns_rungs ran || exit 0 ;;
   prompt)
     payload=$(cat)
@@ -140,7 +146,7 @@ unread=$(cat)
 if [ "$2" = spawn ] && needs_grant 2>/dev/null; then
   # Codex goes ahead on `ask`.
   case $1 in claude) decision=ask ;; *) decision=deny ;; esac
-  reason="$failure, and this call names a model that needs you's approval. Without that model it goes ahead. $mend"
+  reason="$failure, and this call names a model that needs a person's approval. Without that model it goes ahead. $mend"
   printf '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"%s","permissionDecisionReason":"%s"}}\n' \
     "$decision" "$reason"
 else

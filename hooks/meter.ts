@@ -14,7 +14,7 @@ export async function metered(hook: Hook, event: Event, asksFirst: boolean, run:
   const { name } = hook.client;
   const windows = BEFORE_A_CLIMB.includes(kind) ? event.quota?.() : undefined;
   if (windows) await onQuota(hook, { ...event, windows });
-  if (kind === 'session-start') await billSession(hook, name, event, { fresh: event.fresh });
+  if (kind === 'session-start') await billSession(hook, name, event, { fresh: event.fresh, cleared: event.cleared });
   // Before the result, so that a round is billed for the work that led to it.
   if (kind === 'ran') await billSession(hook, name, event);
 

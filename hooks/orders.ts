@@ -69,9 +69,8 @@ function show({ hook, step: now, event }: Order): string | undefined {
   const needs = pendingNeeds(step) ?? unapproved(step);
   return joined(
     step.table.session === 'watch' && 'The main agent runs on your own model, as `session` is watch.',
-    `${evidence(step)} So far: ${spendLine(step)}.`,
+    needs ? grantFacts(step, needs) : `${evidence(step)} So far: ${spendLine(step)}.`,
     hold && `You hold it on ${hold.model ?? hold.rung}.`,
-    needs && grantFacts(step, needs),
     ...tableNotices(hook),
     event.byPerson && USAGE,
   );

@@ -13,6 +13,8 @@ export interface Standing {
   used: number;
   max: number;
   passed: boolean;
+  /** `used` counts from a person's last approval. */
+  renewed: boolean;
   /** The same for as long as the same allowance lasts. */
   allowance: string;
 }
@@ -33,7 +35,9 @@ export function budgetsNear(step: Step, unbilled: number): Standing[] {
     const billed = usedOf(step, limit);
     const used = exactly(billed + unbilled);
     const allowance = [limit, owners[limit], max, (usage(step, limit) - billed).toFixed(4)].join(' ');
-    return used >= NEAR * max ? { limit, used, max, passed: used >= max, allowance } : [];
+    return used >= NEAR * max
+      ? { limit, used, max, passed: used >= max, renewed: exactly(usage(step, limit) - billed) > 0, allowance }
+      : [];
   });
 }
 
@@ -45,7 +49,8 @@ const WHOSE: Record<Budget, string> = {
   max_week_usd: "This week's work in all repositories has cost",
 };
 
-const fact = ({ limit, used, max }: Standing) => `${WHOSE[limit]} ${dollars(used)}, and ${limit} is ${dollars(max)}.`;
+const fact = ({ limit, used, max, renewed }: Standing) =>
+  `${WHOSE[limit]} ${dollars(used)}${renewed ? ' since the last approval' : ''}, and ${limit} is ${dollars(max)}.`;
 
 export function budgetNotice({ table }: Step, it: Standing): string {
   if (table.mode === 'warn')
@@ -53,9 +58,9 @@ export function budgetNotice({ table }: Step, it: Standing): string {
   return `Rungs: ${fact(it)} At the limit it will be stopped, with its work left in place.`;
 }
 
-/** It is the agent's last word, so its parent or the person reads it. */
-export function haltNotice({ task, agent }: Step, passed: Standing[], rungs: string): string {
-  const command = `\`${approveCommand(rungs, task.key)}\` in a terminal`;
+/** It is the agent's last word, so its parent or the person reads it. `hasPrompt` if the client has `/rungs`. */
+export function haltNotice({ task, agent }: Step, passed: Standing[], rungs: string, hasPrompt: boolean): string {
+  const command = `\`${approveCommand(rungs, task.key)}\` in a terminal${hasPrompt ? ', or /rungs approve,' : ''}`;
   return [
     `Rungs has stopped ${agent ? 'a sub-agent' : 'the agent'}.`,
     ...passed.map(fact),

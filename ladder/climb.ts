@@ -48,12 +48,13 @@ function reasonToClimb(
   const [first] = repeated;
   if (first) {
     const [tests, comments] = [repeated.filter((it) => !isFromReview(it)), repeated.filter(isFromReview)];
-    const what = tests.length > 0 ? `${showFindings(tests)} still failed` : `a review raised ${showFindings(comments)}`;
+    const what =
+      tests.length > 0 ? `${showFindings(tests, 1)} still failed` : `a review raised ${showFindings(comments, 1)}`;
     return { rule: 'repeat', why: `${what} after ${plural(attempts, 'attempt')}${attempts > 1 ? ' in a row' : ''}` };
   }
   // Four features with one comment each are not stuck.
   if (failing.length === 0 || failedRounds < table.max_failed_rounds || !(named || cameBack)) return undefined;
-  return { rule: 'rounds', why: `${plural(failedRounds, 'attempt')} failed, the last on ${showFindings(failing)}` };
+  return { rule: 'rounds', why: `${plural(failedRounds, 'attempt')} failed, the last on ${showFindings(failing, 1)}` };
 }
 
 function stallOf({ stall }: Position, { stalled_rounds }: Table): Reason | undefined {

@@ -15,7 +15,7 @@ const EFFECTS: Record<Outcome, Effect> = {
   overlap: notCounted('several writers are at work'),
   outranked: notCounted('this work is from below the rung that the job has climbed to'),
   new: notCounted('nobody had tried to fix this yet'),
-  ignored: notCounted('nobody is at work on these findings'),
+  ignored: notCounted('it failed before this work, and no prompt or edit points at it'),
   flaky: notCounted('these also passed on the same code'),
 };
 

@@ -44,7 +44,7 @@ export function checkTitle({ label, test }: { label?: string; test?: TestCheck }
   const isPlain = !test.kind && test.filters[0]?.startsWith('=');
   return isPlain
     ? `the command ${checkName(test)}`
-    : `${test.kind ? CHECKS[test.kind] : 'the tests'} (${checkName(test)})`;
+    : `${test.kind ? CHECKS[test.kind] : 'the tests'} (${checkName(test).replace(/ \((.*)\)$/, ', $1')})`;
 }
 
 export const showFinding = ({ id, file }: Finding): string => (file && !id.includes(file) ? `${id} (${file})` : id);
@@ -53,10 +53,10 @@ export const showFinding = ({ id, file }: Finding): string => (file && !id.inclu
 export const isUnnamed = ({ id, summary = '' }: Finding) =>
   wordsOf(summary).length > 5 && id.includes(wordsOf(summary).slice(0, 6).join('-'));
 
-export const showFindings = (findings: Finding[]): string =>
+export const showFindings = (findings: Finding[], max = 3): string =>
   some(
     findings.map((it) => (isUnnamed(it) ? `"${clip(it.summary ?? '', 160)}"` : clip(showFinding(it), 160))),
-    3,
+    max,
   );
 
 /** A command that is no known runner is a check of its own, covered only by the very same words. */

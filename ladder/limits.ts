@@ -40,7 +40,7 @@ export function usage(step: Step, limit: Limit): number {
   return limit === 'max_task_usd' ? counted(spend) + reserved(state.repo, task) : (spenderOf(step, limit).spent ?? 0);
 }
 
-/** From a terminal, the session or agent is the one that has been stopped. */
+/** From a terminal, the session or agent is the one that has been stopped, or else the task's latest session. */
 function spenderOf(
   { state: { repo }, task, seat, agent, periods }: Step,
   limit: Exclude<Budget, 'max_task_usd'>,
@@ -48,7 +48,11 @@ function spenderOf(
   const isHalted = ({ haltedOn }: Spender) => haltedOn === task.key;
   if (limit === 'max_agent_usd') return (agent ? agentOf(repo, agent) : repo.agents.findLast(isHalted)) ?? {};
   if (limit === 'max_session_usd')
-    return repo.sessions.findLast((it) => (seat ? it.id === seat.session : isHalted(it))) ?? {};
+    return (
+      repo.sessions.findLast((it) => (seat ? it.id === seat.session : isHalted(it))) ??
+      repo.sessions.findLast((it) => !seat && it.meter?.task === task.key) ??
+      {}
+    );
   const period = periods?.()[limit === 'max_day_usd' ? 'day' : 'week'];
   return { spent: period?.usd, renewed: period?.renewed };
 }
@@ -98,7 +102,9 @@ const limitsPassed = (step: Step, role: Role, reserve = 0): Limit[] =>
     // Under a hold, climbs raise nothing.
     if (limit === 'max_rung_climbs' && holdOf(step)) return false;
     const left = exactly(max - usedOf(step, limit));
-    return limit === 'max_rung_climbs' ? left < 0 : left <= 0 || (limit !== 'max_review_launches' && left < reserve);
+    return limit === 'max_rung_climbs'
+      ? left < 0
+      : left <= 0 || (limit !== 'max_review_launches' && left < Math.min(reserve, max));
   });
 
 /** What is missing before an agent may start. `rung` is set if the rung that it would run on takes a grant. */
@@ -121,7 +127,9 @@ export function unapproved(step: Step): Needs | undefined {
 /** All that is waiting for a person: the last refusal, the next writer, and the limits on the next review. */
 export function pendingNeeds(step: Step): Needs | undefined {
   const [waiting, writer] = [step.task.waiting, nextNeeds(step, 'write')];
-  const limits = [waiting, writer, nextNeeds(step, 'review')].flatMap((needs) => needs?.limits ?? []);
+  // A review that nobody has asked for may never need what it would reserve of the task's sum.
+  const reviews = nextNeeds(step, 'review')?.limits.filter((limit) => !STOPS[limit].includes('write')) ?? [];
+  const limits = [...(waiting?.limits ?? []), ...(writer?.limits ?? []), ...reviews];
   // A day may have ended since, or a limit been raised.
   const stands = (limit: Limit) =>
     isOnTask(limit) || exactly(usedOf(step, limit)) >= (step.table.limits[limit] ?? Infinity);

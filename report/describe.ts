@@ -64,7 +64,7 @@ const NO_RESULT: Record<string, string> = {
 
 export function resultOf(check: ReceiptOf<'check'>): string {
   const { result, findings = [], gap, earlier, reason } = check;
-  const [title, found] = [checkTitle(check), showFindings(findings)];
+  const [title, found] = [checkTitle(check), showFindings(findings, 1)];
   if (result === 'green') return `${title} passed`;
   if (result === 'red') return `${title} failed${found && ` on ${found}`}`;
   if (result === 'ACCEPT') return `${title} accepted the work`;
@@ -173,7 +173,7 @@ function factsOf(entry: Entry, table: Table): string {
       if (!entry.chose) return 'a new conversation goes on with the job';
       return entry.chose === 'nothing' ? 'you let Rungs choose again' : `you chose the session's ${entry.chose}`;
     case 'halt':
-      return `${entry.agent ? 'a sub-agent' : 'the main agent'} is stopped at ${entry.needs.limits.join(' and ')}`;
+      return `${entry.agent ? 'a sub-agent' : 'the main agent'} is stopped at ${entry.needs.limits.join(' and ')}, until you run \`rungs approve-top\``;
     case 'quota':
       return `${entry.client} has used ${entry.windows.map((it) => `${it.percent}% of the ${windowName(it)} quota`).join(' and ')}`;
     case 'outage':

@@ -13,6 +13,8 @@ export interface Placing {
   author_rung?: string;
   /** Absent if nobody had tried to fix anything. A `claim` is one by hand. */
   made_by?: 'main' | 'agent' | 'several' | 'claim';
+  /** A writer has ended, and will share the claim of another that is still at work. */
+  shares?: true;
   /** Its round has passed, and left nothing open. */
   ends_job?: true;
 }
@@ -41,6 +43,7 @@ export function jobFinder() {
   const rounds = new WeakMap<Round, { stretch: Stretch; number: number }>();
   /** A main agent spends before the rules keep a job for it. */
   const unkept = new Map<string, Stretch>();
+  /** By an agent's id, and by its spawn's. */
   const agents = new Map<string, Stretch>();
   let seen: { step: Step; since: number } | undefined;
 
@@ -67,13 +70,20 @@ export function jobFinder() {
     return ended.closed && receipt.ends === 'turn' ? undefined : Object.assign(ended, { closed: true });
   }
 
+  /** An agent stays in the job that it was spawned in. A reviewer's is that of the last round, even if that has passed. */
+  function agentsStretch(receipt: Receipt, { job, state: { repo } }: Step): Stretch | undefined {
+    const last = job.rounds.at(-1);
+    if (receipt.kind === 'spawn') return receipt.role === 'review' && last ? rounds.get(last)?.stretch : undefined;
+    if (receipt.kind === 'check' || !('agent' in receipt) || !receipt.agent) return undefined;
+    if (receipt.kind !== 'start') return agents.get(receipt.agent);
+    const slot = repo.slots.find(({ agent }) => agent === receipt.agent);
+    return agents.get(slot?.id ?? ' ') ?? (receipt.role === 'review' && last ? rounds.get(last)?.stretch : undefined);
+  }
+
   function after(receipt: Receipt): Placing {
     if (!seen || APART.includes(receipt.kind)) return {};
     const { step, since } = seen;
-    const agent =
-      'agent' in receipt && receipt.kind !== 'start' && receipt.kind !== 'check'
-        ? agents.get(receipt.agent ?? '')
-        : undefined;
+    const agent = agentsStretch(receipt, step);
     const { job } = agent ?? step;
     const { seq, worktrees } = step.state.repo;
     const claims = worktrees.some(({ claim }) => claim?.seq === seq);
@@ -86,8 +96,11 @@ export function jobFinder() {
 
     let placed = round && rounds.get(round);
     const stretch = placed?.stretch ?? agent ?? closing(receipt, job) ?? stretchOf(receipt, step, since);
-    if (receipt.kind === 'start') agents.set(receipt.agent, stretch);
-    if (!round) return { job: stretch.id };
+    if (receipt.kind === 'spawn') agents.set(receipt.id, stretch);
+    else if (receipt.kind === 'start' || (receipt.kind === 'check' && !receipt.test))
+      agents.set(receipt.agent ?? '', stretch);
+    const shares = receipt.kind === 'stop' && worktrees.some(({ writers }) => writers.length > 0);
+    if (!round) return { job: stretch.id, shares: shares || undefined };
     placed ??= { stretch, number: ++stretch.rounds };
     rounds.set(round, placed);
     // A late result may have taken back the pass that ended it.

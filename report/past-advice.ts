@@ -54,6 +54,6 @@ export function adviceFor(
     };
   return {
     step: 'nothing',
-    why: 'Rungs has little to offer you: it saw no agent stuck, and the ladder would lower these prices little or not at all.',
+    why: `Rungs has little to offer you: it saw no agent stuck, and the ladder changes these prices by too small a sum or share to be worth a risk. It can still stop an agent at a limit.`,
   };
 }

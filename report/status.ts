@@ -13,7 +13,7 @@ import { windowName, windowsOf } from '../ladder/quota.ts';
 import { attemptsOf } from '../ladder/rounds.ts';
 import { jobsOf } from '../ladder/seats.ts';
 import type { Step } from '../ladder/state.ts';
-import { nextWritingRung, rungName } from '../table/models.ts';
+import { nextWritingRung, rungIndex, rungName } from '../table/models.ts';
 import { LIMITS } from '../table/names.ts';
 
 export type Status = ReturnType<typeof statusOf>;
@@ -98,6 +98,15 @@ function nextFailure(step: Step): string {
   const { position } = step.job;
   const to = table.rungs[nextWritingRung(table, position.rung)];
   if (!to) return 'This is the top: no failure takes it higher.';
+  const { author, rounds: latest } = step.job;
+  const lags = author?.main && (latest.at(-1)?.seq ?? 0) > position.liftedAt && position.liftedAt > 0;
+  if (lags && author.rung && rungIndex(table, author.rung) < position.rung) {
+    const way =
+      table.session === 'ladder' && table.mode === 'enforce'
+        ? 'It goes up at your next prompt'
+        : 'It should hand the work to a sub-agent';
+    return `The main agent is still on ${author.rung}, where its failures move nothing. ${way}.`;
+  }
   const climbs = `climbs to ${to.name}${to.needs_grant || position.climbs >= (table.limits.max_rung_climbs ?? Infinity) ? ', which needs approval' : ''}.`;
   const [left, rounds] = [attemptsOf(step) - failuresAtRung(position), table.max_failed_rounds - position.failedRounds];
   if ((rounds <= 1 && (task.named || position.cameBack)) || attemptsOf(step) === 1) return `The next failure ${climbs}`;
@@ -109,7 +118,9 @@ function nextFailure(step: Step): string {
 export const shortLine = (it: Status): string =>
   [
     `${it.task} ${it.rung}${it.failures_at_rung > 0 ? ` ${it.failures_at_rung}/${it.failures_to_climb} failed` : ''}`,
-    dollars(it.total_usd) + (it.unknown_costs > 0 ? '+?' : ''),
+    it.estimated_usd > 0
+      ? `about ${dollars(it.total_usd + it.estimated_usd)}`
+      : dollars(it.total_usd) + (it.unknown_costs > 0 ? '+?' : ''),
     it.quota.length > 0 && `quota ${Math.ceil(Math.max(...it.quota.map(({ percent }) => percent)))}%`,
     it.live_agents > 0 && `${it.live_agents} live`,
     it.held && `held on ${it.held.model ?? it.held.rung}`,

@@ -1,5 +1,6 @@
 // Receipts told as rounds and decisions. The terminal and the page both show these.
 import { dollars } from '../base/money.ts';
+import { plural } from '../base/text.ts';
 import { itemOf } from '../ladder/bill.ts';
 import type { Finding } from '../ladder/receipt.ts';
 import type { Choice } from '../table/models.ts';
@@ -77,6 +78,9 @@ function recent<T>() {
 /** `tell` gives the moments that an entry begins or changes. No cost from before `since` is counted. */
 export function storyteller(table: Table, since = '') {
   const [actors, rounds] = [recent<Actor>(), recent<Round>()];
+  /** By job, those that have started since its last claim. */
+  const writers = recent<Actor[]>();
+  const writersOf = ({ job }: Entry) => writers.get(job) ?? [];
   const actor = (key = '') => actors.set(key, actors.get(key) ?? {});
 
   function tell(entry: Entry): Moment[] {
@@ -104,9 +108,18 @@ export function storyteller(table: Table, since = '') {
     else if (entry.kind === 'link') actor(entry.agent).model ??= actors.get(entry.spawn)?.model;
     else if (entry.kind === 'start') {
       const it = Object.assign(actor(entry.agent), { name: agentName(entry), round: undefined });
-      if (entry.role === 'write') actors.set(`writer of ${entry.job}`, it);
-    } else if (entry.kind === 'stop' && entry.ran?.model) actor(entry.agent).model = entry.ran;
-    else if (entry.kind === 'move' && entry.mode === 'enforce') actor(entry.agent ?? entry.session).model = entry.runs;
+      if (entry.role === 'write')
+        writers.set(entry.job ?? '', [...writersOf(entry).filter((other) => other !== it), it]);
+    } else if (entry.kind === 'stop') {
+      const it = actor(entry.agent);
+      if (entry.ran?.model) it.model = entry.ran;
+      if (!entry.round && entry.job && !entry.shares)
+        writers.set(
+          entry.job,
+          writersOf(entry).filter((other) => other !== it),
+        );
+    } else if (entry.kind === 'move' && entry.mode === 'enforce')
+      actor(entry.agent ?? entry.session).model = entry.runs;
     else if (entry.kind === 'cost') bill(entry);
   }
 
@@ -128,21 +141,13 @@ export function storyteller(table: Table, since = '') {
   }
 
   function roundOf(entry: Entry): Round {
-    const { id, at, task, job, round: number = 0, made_by } = entry;
+    const { id, at, task, job, round: number = 0 } = entry;
     const key = `${job} ${number}`;
     const known = rounds.get(key);
     const round = known ?? rounds.set(key, { kind: 'round', id, at, task, job, number, tone: '', usd: 0, results: [] });
     const acting = 'agent' in entry && entry.agent ? actor(entry.agent) : undefined;
     const isReview = entry.kind === 'check' && !entry.test;
-    if (!known || entry.kind !== 'check') {
-      const writer = (!isReview && acting) || actors.get(`writer of ${job}`);
-      const author = made_by === 'main' ? actor(entry.session) : made_by === 'agent' ? writer : undefined;
-      const name = made_by && (made_by === 'agent' ? (author?.name ?? AUTHORS.agent) : AUTHORS[made_by]);
-      Object.assign(round, { author: name, model: author?.model, rung: entry.author_rung });
-      if (author) join(author, round);
-      // What a main agent spends around another's round is no part of its own next one.
-      if (made_by !== 'main') actor(entry.session).unspent = undefined;
-    }
+    if (!known || entry.kind !== 'check') sign(round, entry, isReview ? undefined : acting);
     if (isReview && acting) join(acting, round);
     if (entry.kind === 'stop' || entry.kind === 'claim') round.said = entry.log;
     if (entry.kind === 'check') {
@@ -158,6 +163,25 @@ export function storyteller(table: Table, since = '') {
       if (!isMixed) Object.assign(round, { tone: toneOf(entry), weight: weightOf(entry) });
     }
     return round;
+  }
+
+  /** Names the round's author, and gives it what they have spent. */
+  function sign(round: Round, entry: Entry, acting?: Actor): void {
+    const { made_by, job = '', session } = entry;
+    const all = writersOf(entry);
+    const several = entry.kind === 'stop' && all.length > 1;
+    const agents = several ? all : [acting ?? all.at(-1) ?? {}];
+    const authors = made_by === 'main' ? [actor(session)] : made_by === 'agent' ? agents : [];
+    const name = authors.length > 1 ? plural(authors.length, 'writer') : made_by === 'agent' && authors[0]?.name;
+    Object.assign(round, {
+      author: name || (made_by && AUTHORS[made_by]),
+      model: authors.at(-1)?.model,
+      rung: entry.author_rung,
+    });
+    for (const author of authors) join(author, round);
+    if (entry.kind === 'stop') writers.set(job, []);
+    // What a main agent spends around another's round is no part of its own next one.
+    if (made_by !== 'main') actor(session).unspent = undefined;
   }
 
   function join(it: Actor, round: Round): void {

@@ -25,8 +25,11 @@ export const word = () => tidy(lowered, text());
 export const choice = <const T extends readonly string[]>(values: T) =>
   tidy(lowered, z.enum(values, `must be one of ${values.join(', ')}`));
 
-const numeric = (value: unknown) =>
-  typeof value === 'string' && /^\s*\$?[-+]?(\d+\.?\d*|\.\d+)\s*$/.test(value) ? Number(value.replace('$', '')) : value;
+const numeric = (value: unknown) => {
+  const number =
+    typeof value === 'string' && /^\s*(?:\$|usd)?\s*([-+]?(?:\d+\.?\d*|\.\d+))\s*(?:\$|usd)?\s*$/i.exec(value)?.[1];
+  return number ? Number(number) : value;
+};
 
 export const amount = (least = 0) =>
   tidy(numeric, z.number('must be a number, such as 2 or 2.5').check(z.gte(least, `must be ${least} or more`)));

@@ -45,9 +45,12 @@ export const keepFilter = (home: string, table: Table): void =>
 /** From now on these commands reach Rungs whatever they print. */
 export const watch = (home: string, commands: string[]): void => ifWritable(() => refreshLearned(home, commands));
 
-/** A limit can stop an agent only at a call that reaches Rungs, so in this client's process every shell command does. */
-export const watchAll = (home: string, pid: number): void =>
-  ifWritable(() => writeFileSync(join(home, 'cache', `limited-${pid}`), ''));
+/**
+ * A limit can stop an agent only at a call that reaches Rungs, so with one, every shell command in this client's process
+ * does. The file's time lets the script see that a table has changed since.
+ */
+export const markLimited = (home: string, pid: number, isLimited: boolean): void =>
+  ifWritable(() => writeFileSync(join(home, 'cache', `limited-${pid}`), isLimited ? 'yes' : '', { mode: 0o600 }));
 
 function ifWritable(write: () => void): void {
   try {

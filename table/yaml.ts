@@ -64,6 +64,8 @@ function describe(issue: z.core.$ZodIssue | undefined): [PropertyKey[], string] 
   const path = issue?.path ?? [];
   if (issue?.code === 'unrecognized_keys') {
     const key = issue.keys[0] ?? '';
+    if (path.length === 0 && /^max_\w+_(usd|percent)$/.test(key))
+      return [[key], `"${key}" is a limit. Indent it under a line "limits:"`];
     return [
       [...path, key],
       `unknown key "${key}". The nearest valid key is "${closest(key, issue.message.split(' '))}"`,

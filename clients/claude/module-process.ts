@@ -60,9 +60,9 @@ export async function askAnyhow($: Engine, request: Fields): Promise<Answer | un
   return once;
 }
 
-/** The client puts the module's name in front. */
+/** The client puts the module's name in front, and takes one line at a time. */
 function show($: Engine, message: string): void {
-  $.ui.log(message.replace(/^Rungs: /gm, ''));
+  for (const line of message.split('\n')) $.ui.log(line.replace(/^Rungs: /, ''));
 }
 
 export const isSteering = (whom: keyof typeof steers = 'main'): boolean => steers[whom];

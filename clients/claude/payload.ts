@@ -163,7 +163,12 @@ export function read(value: unknown, env: Env): Event | undefined {
         : undefined;
     }
     case 'SessionStart':
-      return { ...common, kind: 'session-start', fresh: payload.source === 'startup' || payload.source === 'clear' };
+      return {
+        ...common,
+        kind: 'session-start',
+        fresh: payload.source === 'startup' || payload.source === 'clear',
+        cleared: payload.source === 'clear',
+      };
     case 'Stop':
       return {
         ...common,

@@ -64,10 +64,10 @@ export function grantFacts(step: Step, needs: Needs, model?: Choice): string {
     : index >= 0 && showChoice({ model: Object.values(models).join(' or '), effort });
   const wants = [
     needs.rung && (shown && shown !== needs.rung ? `${needs.rung} (${shown})` : needs.rung),
-    ...needs.limits.map(
-      (limit) =>
-        `a fresh allowance of ${limit} (${Number(usage(step, limit).toFixed(2))} used, limit ${table.limits[limit]})`,
-    ),
+    ...needs.limits.map((limit) => {
+      const show = limit.endsWith('usd') ? dollars : String;
+      return `a fresh allowance of ${limit} (${show(table.limits[limit] ?? 0)} more, after ${show(usage(step, limit))})`;
+    }),
   ].filter(Boolean);
   const on = model && !needs.rung ? ` to run ${showChoice(model)}` : '';
   return `Task ${task.key} needs approval for ${wants.join(' and ')}${on}. ${evidence(step)} So far: ${spendLine(step)}.`;

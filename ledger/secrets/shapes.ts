@@ -84,6 +84,8 @@ function privateKeysIn(text: string): Span[] {
 }
 
 export const URL_PASSWORD = /:\/\/(?<user>[^\s/:@'"]{0,200}):(?<secret>[^\s/'"]{1,300})(?=@[\w[])/g;
+/** A runner may shorten a line before the `@`. Digits alone are a port. */
+const CUT_PASSWORD = /:\/\/(?<user>[^\s/:@'"]{0,200}):(?!\d*(?:\.\.\.|…))(?<secret>[^\s/@'"]{1,300}?)(?=\.\.\.|…)/g;
 const JWT = /(?<![\w-])eyJ[\w-]{8,2000}\.eyJ[\w-]{0,8000}(?:\.[\w-]{0,2000})?/g;
 const HEADER = /\b(?:bearer|basic|authorization: token) (?<secret>[\w+/.~=-]{12,4000})/gi;
 const WEBHOOK = /(?:hooks\.slack\.com\/services|discord(?:app)?\.com\/api\/webhooks)\/(?<secret>[\w/-]{20,200})/g;
@@ -109,6 +111,7 @@ export const shapesIn = (text: string): Span[] => [
   ...privateKeysIn(text),
   ...spansOf(text, WEBHOOK, { name: 'a webhook', sure: true }, (it) => isRandom(it) && !isPlaceholder(it)),
   ...spansOf(text, JWT, { name: 'a JSON Web Token' }),
+  ...spansOf(text, CUT_PASSWORD, { name: 'a password in a URL' }, isPassword),
   ...spansOf(text, URL_PASSWORD, { name: 'a password in a URL' }, isPassword),
   ...spansOf(text, HEADER, { name: 'an Authorization header' }, (it) => isRandom(it) || /^[\w+/]+=+$/.test(it)),
   ...spansOf(text, LABELLED, { name: 'a labelled secret' }, isLiteral),

@@ -1,4 +1,5 @@
 // What the page asks for, by name. The live server and the page in one file both answer from here.
+import { existsSync } from 'node:fs';
 import { exactly } from '../../base/money.ts';
 import { HOUR, localDay } from '../../base/time.ts';
 import { windowName, windowsOf } from '../../ladder/quota.ts';
@@ -99,8 +100,9 @@ export async function openBoard(here: Context, { since = '', all = false }) {
 
 function listed(source: Source, key: string, { lastAt, bill, jobs }: Task, now: number) {
   const idle = now - Date.parse(lastAt);
-  const mayBeOpen = idle < source.context.table.idle_hours * HOUR || source.reader.state.tasks.get(key)?.waiting;
-  const standings = mayBeOpen ? standingsOf(source, key, now) : [];
+  const isRecent = idle < source.context.table.idle_hours * HOUR || source.reader.state.tasks.get(key)?.waiting;
+  // Nobody can go on with the work of a repository that is gone.
+  const standings = isRecent && existsSync(source.context.place.worktree) ? standingsOf(source, key, now) : [];
   const standing = standings.find(({ waits }) => waits) ?? standings.find(({ stuck }) => stuck) ?? standings[0];
   const passed = !standing?.open && [...jobs.values()].findLast(hasRounds)?.passed;
   const atWork = standing?.live || (idle < AT_WORK_MS && !passed);

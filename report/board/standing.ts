@@ -43,9 +43,9 @@ function standingOf({ context, reader }: Source, step: Step) {
       .join(' or '),
     why: mask(reasonFor(step, { runs: {}, cause })),
     held: status.held?.model ?? status.held?.rung,
-    open: [findings.length > 0 && showFindings(findings), status.gap && mask(status.gap)].filter(Boolean).join('; '),
+    open: [findings.length > 0 && showFindings(findings, 1), status.gap && mask(status.gap)].filter(Boolean).join('; '),
     stuck: hasOpen(position) && (position.liftedAt > 0 || failuresAtRung(position) > 0),
-    next: status.next_failure,
+    next: isOpen(job) || needs ? status.next_failure : undefined,
     live: status.live_agents,
     waits: needs && {
       text: sentence(`it needs your approval for ${wanted(needs)}`),

@@ -9,7 +9,7 @@ import { bar, fold, list, standing, sums, unpriced } from './parts.ts';
 type Overview = Answers['overview'];
 type Task = Overview['tasks'][number];
 
-const STATES = { waiting: 'Waits for you', stuck: 'Stuck', working: 'At work', passed: 'Passed', idle: 'Idle' };
+const STATES = { waiting: 'Waits for you', stuck: 'Stuck', working: 'Active', passed: 'Passed', idle: 'Idle' };
 
 const filter = Object.assign(document.createElement('input'), {
   ...{ id: 'filter', type: 'search', placeholder: 'Find a task or a repository', ariaLabel: 'Find a task' },
@@ -90,9 +90,9 @@ async function taskList(tasks: Task[]): Promise<HTMLElement> {
       h('span.price', dollars(it.total_usd), it.unknown_costs > 0 && ' +?'),
     );
   async function show(): Promise<HTMLElement> {
-    const wanted = filter.value.trim().toLowerCase();
+    const wanted = filter.value.toLowerCase().split(/[\s:]+/);
     const found = tasks.filter((it) =>
-      `${it.task} ${it.repository} ${STATES[it.state]}`.toLowerCase().includes(wanted),
+      wanted.every((word) => `${it.task} ${it.repository} ${STATES[it.state]}`.toLowerCase().includes(word)),
     );
     return fill(element, (await list('tasks', found, row, 15)) || h('p.faint', 'No task has that in its name.'));
   }

@@ -15,10 +15,11 @@ async function draw(): Promise<void> {
   const [repository, key] = [address().get('repository'), address().get('task')];
   const all = await ask('overview');
   if (!all) return;
+  // Drawing moves the filter, which takes the focus from it.
+  const focused = document.activeElement?.id;
   const view = repository && key ? await task({ repository, task: key }) : await overview(all);
   if (turn !== serial) return;
 
-  const focused = document.activeElement?.id;
   const waiting = all.tasks.filter(({ state }) => state === 'waiting').length;
   document.title = [waiting > 0 && `(${waiting})`, key, 'Rungs'].filter(Boolean).join(' ');
   const { since } = all.figures;
@@ -46,13 +47,18 @@ async function keepUp(): Promise<void> {
   setTimeout(keepUp, POLL_MS);
 }
 
-window.onhashchange = () =>
-  draw().then(
-    () => scrollTo(0, 0),
-    (error) => {
-      drawn = undefined;
-      report(error);
-    },
-  );
+/** Where the reader was on each view, for the way back. */
+const places = new Map<string, { top: number; focused?: string }>();
+history.scrollRestoration = 'manual';
+window.onhashchange = async ({ oldURL, newURL }) => {
+  places.set(oldURL, { top: scrollY, focused: document.activeElement?.id });
+  await draw().catch((error) => {
+    drawn = undefined;
+    report(error);
+  });
+  const { top = 0, focused } = places.get(newURL) ?? {};
+  scrollTo(0, top);
+  if (focused) part(focused)?.focus({ preventScroll: true });
+};
 if (isLive) void keepUp();
 else void draw().then(() => report(), report);

@@ -30,12 +30,13 @@ export async function fold(
   return element;
 }
 
-/** The first of a long list, and a button for more. Nothing is left out unsaid. */
+/** The start or the end of a long list, and a button for more. Nothing is left out unsaid. */
 export async function list<T>(
   key: string,
   items: T[],
   draw: (item: T) => Child | Promise<Child>,
   first = 10,
+  fromEnd = false,
 ): Promise<HTMLElement | false> {
   const element = h('div.list');
   async function show(): Promise<HTMLElement> {
@@ -43,7 +44,8 @@ export async function list<T>(
     const left = items.length - length;
     const more = left > 0 && h('button', left > PAGE ? `Show ${PAGE} more of ${left}` : `Show ${left} more`);
     if (more) more.onclick = () => lengths.set(key, length + PAGE) && show();
-    return fill(element, ...(await Promise.all(items.slice(0, length).map(draw))), more);
+    const shown = await Promise.all((fromEnd ? items.slice(-length) : items.slice(0, length)).map(draw));
+    return fill(element, fromEnd && more, ...shown, !fromEnd && more);
   }
   return items.length > 0 && show();
 }

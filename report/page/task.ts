@@ -47,8 +47,7 @@ function job(about: About, it: Answers['task']['jobs'][number], isShown: boolean
   ];
   async function inside(): Promise<Child[]> {
     const moments = (await ask('job', about)) ?? [];
-    // The list is drawn from its end, so that a long job shows its latest rounds.
-    const timeline = await list(key, moments.toReversed(), (each) => moment(about, each), 40);
+    const timeline = await list(key, moments, (each) => moment(about, each), 40, true);
     return [
       h('div.timeline', timeline),
       it.rest_usd > 0 && h('p.faint', `${dollars(it.rest_usd)} was spent outside its rounds.`),

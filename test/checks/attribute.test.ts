@@ -47,6 +47,8 @@ test.each([
   ['docker compose logs app', 0, captured('pytest-red'), ''],
   ['gh run view 7 --log | python3 tidy.py', 0, captured('pytest-red'), ''],
   ['python3 -c "print(open(log).read())"', 0, captured('pytest-red'), ''],
+  ['python3 -m pytest', 1, '/usr/bin/python3: No module named pytest', 'pytest USAGE'],
+  ['uv run pytest', 2, 'error: Failed to spawn: `pytest`', 'pytest USAGE'],
   ['just test', 1, 'error: Justfile does not contain recipe `test`', 'just:test USAGE'],
   [
     'pytest tests/nope.py',

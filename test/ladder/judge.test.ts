@@ -109,7 +109,7 @@ test('an ACCEPT beside a gap or a BLOCK of the same code ends nothing', () => {
 test.each([
   ['repeat: A still failed after 2 attempts in a row', (s) => s.fails(['AB']).claimed('AC')],
   ['repeat: a review raised finding-a after 2 attempts in a row', (s) => s.fails(['A'], 'block').claim() && s.block()],
-  ['rounds: 4 attempts failed, the last on D, A', (s) => s.fails([...'ABC']).claimed('DA')],
+  ['rounds: 4 attempts failed, the last on D and 1 more', (s) => s.fails([...'ABC']).claimed('DA')],
   ['stall: 3 reviews in a row named the same gap: no docs', (s) => s.stalls().at(-1)],
   ['pass: the tests (vitest) passed', (s) => s.fails(['A', 'A']).attempt() && s.green()],
   ['pass: a review accepted the work', (s) => s.fails(['A', 'A'], 'block').attempt() && s.accept()],

@@ -17,7 +17,10 @@ describe("a test that was red before the job's first change", () => {
   test('counts for nothing while nobody is at work on it, on a branch or a named task', () => {
     const [branch, named] = [story(), story('', NAMED)];
     expect([sixFailures(branch, 'Fix the login page'), sixFailures(named)]).toEqual(['R0', 'R0']);
-    expect([branch.open(), branch.red('', OLD).note]).toEqual([[], 'nobody is at work on these findings']);
+    expect([branch.open(), branch.red('', OLD).note]).toEqual([
+      [],
+      'it failed before this work, and no prompt or edit points at it',
+    ]);
   });
 
   test.each(['Make "Rounds half-up" pass', 'See test/billing.test.ts.', 'fix_rounds_half_up', 'Make the tests pass'])(
@@ -107,7 +110,9 @@ describe("a test that was red before the job's first change", () => {
 describe('a test that is not known to have been green, and that nobody is at work on', () => {
   test('counts only after a claim', () => {
     const s = story();
-    expect(times(3).map(() => s.turn('A').note)).toEqual(times(3, 'nobody is at work on these findings'));
+    expect(times(3).map(() => s.turn('A').note)).toEqual(
+      times(3, 'it failed before this work, and no prompt or edit points at it'),
+    );
     expect([s.open(), s.claimed('A').class]).toEqual([[], 'FAIL']);
   });
 

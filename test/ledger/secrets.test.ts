@@ -119,6 +119,7 @@ describe('by shape', () => {
     ['logs in with password "%"', WEAK],
     ['{"client_secret": "%"}', A],
     ['GET /feed?access_token=%&page=2', A],
+    ['FAILED test_db - postgres://app:%...', A],
   ])('%s, case %#', async (frame, secret, sure) => {
     const [where, text] = [whereWith(), frame.replace('%', secret)];
     expect((await maskerOf(where))(text)).toBe(frame.replace('%', '[secret]'));
@@ -146,7 +147,7 @@ describe('by shape', () => {
     const text = `password: string; token = next(); secret: Uint8Array, apiKey: config.s3Key, token: base64Token
       rejects an empty password; password = sha256(input); password: user1.password; token = tokens2[0]
       password = hashed2; login(password=password1); token: 'utf8'; "password": "Password is required"
-      postgres://\${user}:\${password}@db https://example.invalid:8080/a@b git@example.invalid:me/it.git
+      postgres://\${user}:\${password}@db https://example.invalid:8080/a@b http://localhost:8080... git@example.invalid:me/it.git
       npm_config_registry sk-spinner-circle hf_hub_download task-1234567890abcdef Bearer \${token} basic authentication
       6cc7ae1f0b9d4c2a8e3f5a7b9c1d2e4f6a8b0c2d 123e4567-e89b-12d3-a456-426614174000 test/auth/token.test.ts:12:3
       if (pem.startsWith('${privateKey('a').split('\n')[0]}')) return parsePrivateKeyFromString(pem);

@@ -50,7 +50,12 @@ test('it opens on who waits and who is stuck in any repository, and loses no tas
 
   for (const count of [185, 198]) await page.getByRole('button', { name: `Show ${count} more` }).click();
   expect([await page.locator('.tasks a').count(), await page.locator('.note').count()]).toEqual([200, 203]);
-  await page.fill('#filter', 'TIMEZONE-199');
+  // Typing goes on through a receipt that comes meanwhile.
+  await page.fill('#filter', 'SERVICE:time');
+  await world.rungs(['guard', '--task', 'new', '--', 'true']);
+  await text().toContain('All tasks (201)');
+  await page.keyboard.type('zone-199');
+  await text('.tasks .name').toBe('fix/timezone-199 billing-service');
   await open('timezone-199');
   await text('.job').toMatch(/Passed.*3 rounds/s);
   await page.goBack();

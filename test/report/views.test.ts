@@ -129,6 +129,40 @@ test("a main agent's round has what it spent since the last one, and a reviewer'
   ]);
 });
 
+test('writers that overlap share a round, and a review of green work belongs to its job', async () => {
+  const world = makeWorld();
+  const s = workIn(world, 'main', 1);
+  for (const agent of ['a', 'b']) {
+    s.spawn({ id: `spawn-${agent}` });
+    s.link(`spawn-${agent}`, agent);
+    s.start(agent);
+  }
+  for (const agent of ['a', 'b']) {
+    s.edit();
+    s.stop(agent);
+    s.spends(1, 'claude-sonnet-5-6', { role: 'write', agent });
+  }
+  s.green();
+  s.spawn({ role: 'review' });
+  s.start('r', { role: 'review' });
+  s.review({ verdict: 'ACCEPT' }, { agent: 'r' });
+  s.stop('r');
+  s.spends(4, 'claude-opus-5-6', { role: 'review', agent: 'r' });
+  seedAll(world, [s]);
+  expect((await world.rungs(['log'])).stdout).toMatch(
+    /Round 1, by 2 writers on .*, for \$6\.00\. .*passed, and the review accepted/,
+  );
+  expect(Object.values(JSON.parse((await world.rungs(['report', '--json'])).stdout).total_by_job)).toEqual([6]);
+});
+
+test('status says so when the main agent fails on below the rung that its job has reached', () => {
+  const s = today().wasGreen();
+  for (const _ of times(3)) s.turn('A', { main: 'R1' });
+  expect(s.status()).toMatchObject({ rung: 'R2', next_failure: expect.stringContaining('climbs to R3') });
+  s.turn('A', { main: 'R1' });
+  expect(s.status().next_failure).toContain('still on R1, where its failures move nothing');
+});
+
 test('--follow prints a round again when a result comes', async () => {
   const world = makeWorld();
   await world.rungs(['claim-fix']);

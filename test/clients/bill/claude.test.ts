@@ -7,7 +7,7 @@ import { asPerson } from '../../support/terminal.ts';
 import { watched } from '../days/stuck.ts';
 import { claude, claudeHooksOnly } from '../rig/claude.ts';
 import { say, sh, spawn } from '../rig/script.ts';
-import { onLadder, R0, R1, ran, times, tries } from '../steer/claude.ts';
+import { atPrompt, onLadder, R0, R1, ran, times, tries } from '../steer/claude.ts';
 
 const BOTH = [
   ['with the module', claude],
@@ -163,4 +163,34 @@ describe('quota', () => {
   test('at 90% it climbs', async () => {
     expect(ran(await claude.run(await onLadder(), { main: tries(1, 2, 3) }, onPlan('0.9'))).at(-1)).toBe(R1);
   });
+});
+
+test('a session that is stopped goes on after an approval on the branch that it has moved to', async () => {
+  const world = await limited(claude, 'max_session_usd: 1 USD');
+  await claude.run(world, { main: LOOP }, { usage });
+  world.git('checkout', '-qb', 'feature');
+  const again = () => claude.run(world, { main: LOOP }, { usage, args: ['--continue'] });
+  expect((await again()).stdout).toContain('approve-top feature');
+  const { screen } = await asPerson(world, ['approve-top', 'feature'], { answer: 'y' });
+  expect(screen).toContain('needs approval for a fresh allowance of max_session_usd ($1.00 more, after $1.00).');
+  const api = await again();
+  expect(api.of('main')).toHaveLength(5);
+  expect(api.stdout).toContain('has spent $1.00 since the last approval');
+});
+
+test("nobody waits under a task's limit that is smaller than a review reserves", async () => {
+  const world = await limited(claude, 'max_task_usd: 1');
+  await claude.run(world, { main: [] }, { usage });
+  expect(await world.status()).toMatchObject({ total_usd: 0.2, needs_approval: false });
+});
+
+test('a compaction is billed though the conversation is then cleared', async () => {
+  const world = await installed(claude);
+  const it = await atPrompt(world, { main: [say('One.')] }, { usage });
+  await it.type('[[main]]', /One\./);
+  await it.type('/compact', /Compacted/);
+  await it.type('/clear', /❯/);
+  await expect.poll(() => it.screen(), { timeout: 30_000 }).not.toContain('Compacted');
+  await it.type('/exit', /\[exit 0\]/);
+  expect((await report(world)).total_usd).toBeCloseTo(0.2 * it.requests.length);
 });

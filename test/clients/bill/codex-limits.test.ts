@@ -128,3 +128,13 @@ test("a day's limit holds across three repositories at work at once, and one gra
   expect(api.heardBy('more')).not.toContain('Rungs has stopped');
   expect(api.of('more')).toHaveLength(2);
 });
+
+test('a limit that is set while Codex runs holds from its next command', async () => {
+  const world = await installed(codex);
+  const limit = () => {
+    world.write({ '~/.rungs/tiers.yaml': 'mode: enforce\nlimits: { max_day_usd: 1 }\n' });
+    return sh('true');
+  };
+  const api = await codex.run(world, { main: [sh('true'), limit, ...LOOP] }, dear);
+  expect([api.requests.length, api.code]).toEqual([6, 1]);
+});

@@ -45,6 +45,8 @@ describe.each([
       'R0 suite failed',
       expect.stringMatching(/^R1 climbed/),
     ]);
+    expect((await world.rungs(['log'])).stdout.match(/Round \d, by a writer on \S+ \(R\d\), for \$/g)).toHaveLength(3);
+    expect(Object.values(JSON.parse((await world.rungs(['report', '--json'])).stdout).total_by_job)).toEqual([cost]);
     // The installed hooks saw these runs too, and counted none of them again.
     expect(await world.status()).toMatchObject({ rung: 'R0', spend_usd: cost, live_agents: 0, reserved_usd: 0 });
     expect((await world.receipts()).flatMap((receipt) => receipt.class ?? [])).toEqual([
