@@ -17,7 +17,7 @@ import { isSameReading, isUnpriced, readOn } from './bill.ts';
 const OPENING_BYTES = 1 << 17;
 
 /** It is among the latest sessions, with any others that are at work. */
-const CLEARED_AMONG = 3;
+const CLEARED_AMONG = 4;
 
 export const whereBilled = async (context: Context, { origin }: Common): Promise<Context> =>
   origin && origin !== context.place.cwd && placeOf(origin).repo !== context.place.repo
@@ -42,14 +42,16 @@ export async function billSession(here: Context, client: ClientName, event: Comm
   const view = await context.ledger.read();
   const whose = mainWork(context, view, id);
   const known = view.state.repo.sessions.find((it) => it.id === id);
-  const own = known?.meter ? known : await startMeter(context, client, event, whose, how.fresh);
+  const own = known?.meter ? known : await startMeter(context, client, event, whose, how);
   if (!own?.meter) return;
   await billMain(context, own, { ...whose, ends: how.ended ? 'session' : how.others ? 'turn' : undefined });
   if (own.meter.fresh && (how.ended || how.others || mainTranscript))
     await billSideRequests(context, own, whose, how.ended);
-  // Claude Code leaves its count for a conversation that is cleared only after that one's last hook.
-  for (const other of how.cleared ? view.state.repo.sessions.slice(-CLEARED_AMONG) : [])
-    if (other.id !== id && other.meter?.fresh)
+  // Claude Code leaves its count for a cleared conversation only once the next has begun.
+  for (const other of own.meter.cleared && (how.ended || how.others)
+    ? view.state.repo.sessions.slice(-CLEARED_AMONG)
+    : [])
+    if (other.id !== id && other.meter?.fresh && !other.meter.side)
       await billSideRequests(
         context,
         other,
@@ -61,7 +63,13 @@ export async function billSession(here: Context, client: ClientName, event: Comm
       await billMain(context, other, { task: other.meter.task, worktree: other.worktree });
 }
 
-async function startMeter({ ledger }: Context, client: ClientName, event: Common, whose: Whose, isFresh?: boolean) {
+async function startMeter(
+  { ledger }: Context,
+  client: ClientName,
+  event: Common,
+  whose: Whose,
+  { fresh: isFresh, cleared }: Billing,
+) {
   const { session } = event;
   const transcript = event.mainTranscript ? event.mainTranscript() : event.transcript;
   if (!transcript) return undefined;
@@ -69,7 +77,7 @@ async function startMeter({ ledger }: Context, client: ClientName, event: Common
   const fresh =
     isFresh ?? (sizeOf(transcript) < OPENING_BYTES && clients[client].transcripts.usage(transcript, {})?.length === 0);
   // What it spent before Rungs saw it is history.
-  const meter = { client, transcript, bytes: fresh ? 0 : sizeOf(transcript), fresh };
+  const meter = { client, transcript, bytes: fresh ? 0 : sizeOf(transcript), fresh, cleared: cleared || undefined };
   return ledger.update(({ state, add }) => {
     const find = () => state.repo.sessions.find(({ id }) => id === session);
     if (!find()?.meter) add({ kind: 'session', ...whose, session, meter });

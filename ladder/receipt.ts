@@ -282,7 +282,7 @@ export const receiptSchema = z.discriminatedUnion('kind', [
     session: text,
     chose: z.optional(z.enum(['model', 'effort', 'nothing'])),
     follows: maybeText,
-    meter: z.optional(z.object({ client, transcript: text, bytes: amount, fresh: maybeFlag })),
+    meter: z.optional(z.object({ client, transcript: text, bytes: amount, fresh: maybeFlag, cleared: maybeFlag })),
   }),
   /** A running agent, the main one if none is named, was stopped at a limit. `untold` is for its session to hear. */
   receipt('halt', { session: text, agent: maybeText, needs, untold: maybeText }),
