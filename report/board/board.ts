@@ -88,11 +88,11 @@ export async function openBoard(here: Context, { since = '', all = false }) {
     output(about: About) {
       const { source, job } = find(about) ?? {};
       const round = job?.moments.find(({ id, kind }) => id === about.id && kind === 'round');
-      return source && round?.kind === 'round' ? outputOf(source.context, round) : undefined;
+      return source && round?.kind === 'round' ? outputOf(source, round) : undefined;
     },
     receipts(about: About) {
       const found = find(about);
-      return found?.job && receiptsOf(found.source.context, found.key, found.job);
+      return found?.job && receiptsOf(found.source, found.key, found.job);
     },
   };
   return { update, answers, sources };

@@ -2,20 +2,17 @@
 import { chunksOf } from '../../base/files.ts';
 import { showFinding } from '../../ladder/findings.ts';
 import { parseReceipt, type Receipt } from '../../ladder/receipt.ts';
-import type { Context } from '../../ledger/context.ts';
 import { readInbox } from '../../ledger/inbox.ts';
 import { readLog } from '../../ledger/logs.ts';
 import { accountsOf } from '../../ledger/notes.ts';
-import { outgoing } from '../../ledger/secrets/mask.ts';
 import { sentence } from '../describe.ts';
-import { entryMasker } from '../entries.ts';
 import type { Round } from '../story.ts';
-import type { Job } from './source.ts';
+import type { Job, Source } from './source.ts';
 
 const LOG_CHARS = 20_000;
 
-export function outputOf(context: Context, { results, said }: Round) {
-  const mask = outgoing(context);
+export function outputOf({ masks }: Source, { results, said }: Round) {
+  const mask = masks().text;
   return {
     said: accountsOf({ said }, mask).said,
     results: results.map(({ text, passed, findings, log }) => {
@@ -33,13 +30,16 @@ export function outputOf(context: Context, { results, said }: Round) {
 }
 
 /** All of the task's, for as long as the job went on. */
-export async function receiptsOf(context: Context, task: string, { from, began, lastAt }: Job): Promise<Receipt[]> {
+export async function receiptsOf(
+  { context, masks }: Source,
+  task: string,
+  { from, to, began, lastAt }: Job,
+): Promise<Receipt[]> {
   const read: Receipt[] = [];
-  for (const { lines } of chunksOf(context.ledger.file, from)) {
-    const receipts = lines.flatMap((line) => parseReceipt(line) ?? []);
-    read.push(...receipts);
-    if (receipts.every(({ at }) => at > lastAt)) break;
+  for (const { lines, end = to } of chunksOf(context.ledger.file, from)) {
+    read.push(...lines.flatMap((line) => (line.includes(JSON.stringify(task)) && parseReceipt(line)) || []));
+    if (end >= to) break;
   }
   read.push(...(await readInbox(context.place)));
-  return read.filter((it) => it.task === task && it.at >= began && it.at <= lastAt).map(entryMasker(context));
+  return read.filter((it) => it.task === task && it.at >= began && it.at <= lastAt).map(masks().entry);
 }

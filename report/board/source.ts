@@ -1,7 +1,8 @@
 // One repository's tasks, jobs and rounds, kept up to date as receipts arrive.
 import { itemOf } from '../../ladder/bill.ts';
 import type { Context } from '../../ledger/context.ts';
-import { type Entry, entries, openEntries } from '../entries.ts';
+import { outgoing } from '../../ledger/secrets/mask.ts';
+import { type Entry, entries, entryMasker, openEntries } from '../entries.ts';
 import type { Repository } from '../repositories.ts';
 import { type Moment, storyteller } from '../story.ts';
 import { isSince } from '../summary.ts';
@@ -11,8 +12,9 @@ export interface Job {
   id: string;
   began: string;
   lastAt: string;
-  /** A byte of the ledger at or before its first receipt. */
+  /** Its receipts lie between these bytes of the ledger. Those from an inbox may be put anywhere later. */
   from: number;
+  to: number;
   usd: number;
   passed: boolean;
   moments: Moment[];
@@ -27,6 +29,9 @@ export interface Task {
 
 export type Source = Awaited<ReturnType<typeof openSource>>;
 
+/** Finding the secrets takes time, so these serve until the next update. */
+const masksOf = (context: Context) => ({ text: outgoing(context), entry: entryMasker(context) });
+
 /** It keeps only what has happened `since`, and hands each such entry to `counts`. */
 export async function openSource(
   context: Context,
@@ -37,9 +42,10 @@ export async function openSource(
   const reader = openEntries(context, repository.file, repository.isHere ? await context.ledger.read() : undefined);
   const tell = storyteller(context.table, since);
   const tasks = new Map<string, Task>();
+  let masks = masksOf(context);
   const placed = new WeakSet<Moment>();
 
-  function add(entry: Entry, from: number): void {
+  function add(entry: Entry, from: number, to: number): void {
     const { at } = entry;
     const moments = tell(entry).filter((it) => !placed.has(it));
     if (!isSince(entry, since)) return;
@@ -52,8 +58,8 @@ export async function openSource(
 
     // An order belongs to no job, and is told with the latest.
     const id = entry.job ?? [...task.jobs.keys()].at(-1) ?? entry.id.slice(0, 8);
-    const job = task.jobs.get(id) ?? { id, began: at, lastAt: at, from, usd: 0, passed: false, moments: [] };
-    task.jobs.set(id, Object.assign(job, { lastAt: at, usd: job.usd + usd }));
+    const job = task.jobs.get(id) ?? { id, began: at, lastAt: at, from, to, usd: 0, passed: false, moments: [] };
+    task.jobs.set(id, Object.assign(job, { lastAt: at, to, usd: job.usd + usd }));
     if (entry.round) job.passed = entry.ends_job === true;
     job.moments.push(...moments);
     for (const moment of moments) placed.add(moment);
@@ -61,12 +67,13 @@ export async function openSource(
 
   /** Whether there was anything new. */
   async function update(): Promise<boolean> {
+    masks = masksOf(context);
     let [from, isNew] = [reader.offset(), false];
     for await (const chunk of entries(context, reader)) {
-      for (const entry of chunk) add(entry, from);
+      for (const entry of chunk) add(entry, from, reader.offset() > from ? reader.offset() : Number.POSITIVE_INFINITY);
       [from, isNew] = [reader.offset(), isNew || chunk.length > 0];
     }
     return isNew;
   }
-  return { context, ...repository, reader, tasks, update };
+  return { context, ...repository, reader, tasks, update, masks: () => masks };
 }

@@ -8,7 +8,6 @@ import { jobsOf } from '../../ladder/seats.ts';
 import type { Step } from '../../ladder/state.ts';
 import { reasonFor } from '../../ladder/steer/wording.ts';
 import { stepOf } from '../../ledger/context.ts';
-import { outgoing } from '../../ledger/secrets/mask.ts';
 import { maskFinding } from '../../ledger/secrets/receipts.ts';
 import { lowestRung, modelFor, showChoice } from '../../table/models.ts';
 import { CLIENTS } from '../../table/names.ts';
@@ -25,12 +24,12 @@ export function standingsOf(source: Source, task: string, now: number): Standing
   return (open.length > 0 ? open : [latest.job]).map((job) => standingOf(source, { ...latest, job }));
 }
 
-function standingOf({ context, reader }: Source, step: Step) {
+function standingOf({ context, reader, masks }: Source, step: Step) {
   const { table, task, job, state } = step;
   const { position } = job;
   const status = statusOf(step);
   // The replayed state holds receipts as they were written, and an older one may have a secret.
-  const mask = outgoing(context);
+  const mask = masks().text;
   const findings = openFindings(position).map((finding) => maskFinding(finding, mask));
   const needs = pendingNeeds(step) ?? unapproved(step);
   const clients = CLIENTS.filter((name) => state.repo.sessions.some(({ client }) => client === name));
