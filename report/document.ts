@@ -42,7 +42,7 @@ export async function snapshotOf({ update, answers }: Board): Promise<string> {
   }
   for (const [at, { lastAt, ...about }] of jobs.sort((a, b) => b.lastAt.localeCompare(a.lastAt)).entries()) {
     const moments = answers.job(about) ?? [];
-    all[question('job', about)] = moments;
+    all[question('job', about)] = at < WHOLE_JOBS ? moments : moments.map(({ trace, ...rest }) => rest);
     if (at >= WHOLE_JOBS) continue;
     all[question('receipts', about)] = await answers.receipts(about);
     for (const { id } of moments) all[question('output', { ...about, id })] = answers.output({ ...about, id });
