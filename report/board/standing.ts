@@ -1,4 +1,5 @@
 // Where a task's jobs stand now: what the page opens on.
+import { userHome } from '../../base/home.ts';
 import { showFindings } from '../../ladder/findings.ts';
 import { approveCommand } from '../../ladder/gate/messages.ts';
 import { isOpen } from '../../ladder/job.ts';
@@ -49,7 +50,7 @@ function standingOf({ context, reader, masks }: Source, step: Step) {
     waits: needs && {
       text: sentence(`it needs your approval for ${wanted(needs)}`),
       command: approveCommand(context.rungs, task.key),
-      folder: context.place.worktree,
+      folder: context.place.worktree.replace(`${userHome(context.env)}/`, (home, at) => (at === 0 ? '~/' : home)),
     },
   };
 }

@@ -78,7 +78,7 @@ export const standing = ({ rung, model, why, held, open, next, live, waits }: St
     'dl',
     fact('Rung', h('b', rung), ` (${model}): ${why}.`, held && ` You hold the task on ${held}.`),
     waits &&
-      fact('Waits', h('span.person', waits.text), ' In ', h('code', waits.folder), ', run ', h('code', waits.command)),
+      fact('Waits', h('span.person', waits.text), ' Run ', h('code', waits.command), ' in ', h('code', waits.folder)),
     fact('Open', open && h('span.bad', open)),
     fact('Next', next),
     fact('Live', live > 0 && plural(live, 'sub-agent')),

@@ -45,7 +45,7 @@ export const seedAll = (world, stories) =>
   );
 
 function otherRepository(world, name) {
-  const cwd = join(world.root, name);
+  const cwd = join(world.home, name);
   world.git('init', '-qb', 'main', cwd);
   return { ...world, cwd };
 }
