@@ -102,9 +102,7 @@ const limitsPassed = (step: Step, role: Role, reserve = 0): Limit[] =>
     // Under a hold, climbs raise nothing.
     if (limit === 'max_rung_climbs' && holdOf(step)) return false;
     const left = exactly(max - usedOf(step, limit));
-    return limit === 'max_rung_climbs'
-      ? left < 0
-      : left <= 0 || (limit !== 'max_review_launches' && left < Math.min(reserve, max));
+    return limit === 'max_rung_climbs' ? left < 0 : left <= 0 || (limit !== 'max_review_launches' && left < reserve);
   });
 
 /** What is missing before an agent may start. `rung` is set if the rung that it would run on takes a grant. */

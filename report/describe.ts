@@ -62,9 +62,9 @@ const NO_RESULT: Record<string, string> = {
   AUTH: 'the client is not signed in',
 };
 
-export function resultOf(check: ReceiptOf<'check'>): string {
+export function resultOf(check: ReceiptOf<'check'>, maxNamed?: number): string {
   const { result, findings = [], gap, earlier, reason } = check;
-  const [title, found] = [checkTitle(check), showFindings(findings, 1)];
+  const [title, found] = [checkTitle(check), showFindings(findings, maxNamed)];
   if (result === 'green') return `${title} passed`;
   if (result === 'red') return `${title} failed${found && ` on ${found}`}`;
   if (result === 'ACCEPT') return `${title} accepted the work`;

@@ -153,7 +153,7 @@ export function storyteller(table: Table, since = '') {
     if (entry.kind === 'check') {
       const { result, findings = [], log } = entry;
       const passed = result === 'green' || result === 'ACCEPT';
-      const text = resultOf(entry);
+      const text = resultOf(entry, 1);
       round.results = [...round.results.filter((it) => it.text !== text), { id, text, passed, findings, log }];
       charge(round, entry);
     }
