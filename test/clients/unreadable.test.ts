@@ -29,5 +29,5 @@ test.each([
   expect((await world.rungs(['log'])).stdout).toContain('git could not read the worktree');
   // `codex exec` shows no hook's message.
   const told = api.stdout.split('\n').filter((line) => line.includes('cannot be read'));
-  if (client !== codex) expect(told).toEqual([expect.stringMatching(cause)]);
+  if (client !== codex) expect([told.length, api.stdout]).toEqual([1, expect.stringMatching(cause)]);
 });
