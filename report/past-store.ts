@@ -64,11 +64,11 @@ function pool({ place: { cwd }, env, table }: Context) {
   function take(): Worker | Promise<Worker> {
     if (free.length === 0 && all.length < Math.min(MAX_THREADS, availableParallelism())) {
       // Left alone, V8 lets garbage grow to four times what is live. A limit instead would fail a huge conversation.
-      setFlagsFromString('--heap-growing-percent=40');
+      setFlagsFromString('--heap-growing-percent=30');
       const workerData = { cwd, env: { ...env }, table };
       const worker = new Worker(join(packageRoot, 'dist/past-worker.cjs'), {
         workerData,
-        resourceLimits: { maxYoungGenerationSizeMb: 24 },
+        resourceLimits: { maxYoungGenerationSizeMb: 12 },
       });
       all.push(worker);
       return worker;
