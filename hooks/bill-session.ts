@@ -47,20 +47,19 @@ export async function billSession(here: Context, client: ClientName, event: Comm
   await billMain(context, own, { ...whose, ends: how.ended ? 'session' : how.others ? 'turn' : undefined });
   if (own.meter.fresh && (how.ended || how.others || mainTranscript))
     await billSideRequests(context, own, whose, how.ended);
-  // Claude Code leaves its count for a cleared conversation only once the next has begun.
-  for (const other of own.meter.cleared && (how.ended || how.others)
-    ? view.state.repo.sessions.slice(-CLEARED_AMONG)
-    : [])
-    if (other.id !== id && other.meter?.fresh && !other.meter.side)
-      await billSideRequests(
-        context,
-        other,
-        { task: other.meter.task, worktree: other.worktree ?? whose.worktree },
-        true,
-      );
+  if (own.meter.cleared && (how.ended || how.others)) await billCleared(context, view.state.repo.sessions, id, whose);
   for (const other of how.others ? view.state.repo.sessions : [])
     if (other.id !== id && other.meter)
       await billMain(context, other, { task: other.meter.task, worktree: other.worktree });
+}
+
+/** Claude Code leaves its count for a cleared conversation only once the next, `id`, has begun. */
+async function billCleared(context: Context, sessions: Session[], id: string, whose: Whose): Promise<void> {
+  for (const other of sessions.slice(-CLEARED_AMONG)) {
+    const { meter, worktree = whose.worktree } = other;
+    if (other.id !== id && meter?.fresh && !meter.side)
+      await billSideRequests(context, other, { task: meter.task, worktree }, true);
+  }
 }
 
 async function startMeter(

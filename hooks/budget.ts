@@ -20,7 +20,7 @@ export async function holdToBudgets(hook: Hook, event: Common): Promise<Reply> {
   const { table, client, env } = hook;
   const { agent: id, transcript, recent = [] } = event;
   // A command may run in another repository than its agent.
-  const context = agentOf((await hook.ledger.read()).state.repo, id) ? hook : await whereBilled(hook, event);
+  const context = id && agentOf((await hook.ledger.read()).state.repo, id) ? hook : await whereBilled(hook, event);
   await (id ? bill(context, { agent: id, transcript }) : billSession(context, client.name, event));
   const launched = env.RUNGS_LAUNCH && !id ? await readOn(table, { client: client.name, transcript }) : undefined;
 

@@ -73,11 +73,12 @@ export function jobFinder() {
   /** An agent stays in the job that it was spawned in. A reviewer's is that of the last round, even if that has passed. */
   function agentsStretch(receipt: Receipt, { job, state: { repo } }: Step): Stretch | undefined {
     const last = job.rounds.at(-1);
-    if (receipt.kind === 'spawn') return receipt.role === 'review' && last ? rounds.get(last)?.stretch : undefined;
+    const reviewed = 'role' in receipt && receipt.role === 'review' && last ? rounds.get(last)?.stretch : undefined;
+    if (receipt.kind === 'spawn') return reviewed;
     if (receipt.kind === 'check' || !('agent' in receipt) || !receipt.agent) return undefined;
     if (receipt.kind !== 'start') return agents.get(receipt.agent);
     const slot = repo.slots.find(({ agent }) => agent === receipt.agent);
-    return agents.get(slot?.id ?? ' ') ?? (receipt.role === 'review' && last ? rounds.get(last)?.stretch : undefined);
+    return (slot && agents.get(slot.id)) ?? reviewed;
   }
 
   function after(receipt: Receipt): Placing {

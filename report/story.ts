@@ -3,8 +3,8 @@ import { dollars } from '../base/money.ts';
 import { plural } from '../base/text.ts';
 import { itemOf } from '../ladder/bill.ts';
 import type { Finding } from '../ladder/receipt.ts';
-import type { Choice } from '../table/models.ts';
-import { showChoice } from '../table/models.ts';
+import { isPass } from '../ladder/round.ts';
+import { type Choice, showChoice } from '../table/models.ts';
 import type { Table } from '../table/schema.ts';
 import { agentName, facts, ladderMove, onModel, resultOf, sentence, type Tone, toneOf, weightOf } from './describe.ts';
 import type { Entry } from './entries.ts';
@@ -27,7 +27,6 @@ interface Decision extends Told {
 }
 
 interface Result {
-  id: string;
   text: string;
   passed: boolean;
   findings: Finding[];
@@ -151,10 +150,12 @@ export function storyteller(table: Table, since = '') {
     if (isReview && acting) join(acting, round);
     if (entry.kind === 'stop' || entry.kind === 'claim') round.said = entry.log;
     if (entry.kind === 'check') {
-      const { result, findings = [], log } = entry;
-      const passed = result === 'green' || result === 'ACCEPT';
+      const { findings = [], log } = entry;
       const text = resultOf(entry, 1);
-      round.results = [...round.results.filter((it) => it.text !== text), { id, text, passed, findings, log }];
+      round.results = [
+        ...round.results.filter((it) => it.text !== text),
+        { text, passed: isPass(entry), findings, log },
+      ];
       charge(round, entry);
     }
     // A second failure of the same code counts for nothing, and the first one stands.

@@ -15,12 +15,13 @@ export function outputOf({ masks }: Source, { results, said }: Round) {
   const mask = masks().text;
   return {
     said: accountsOf({ said }, mask).said,
-    results: results.map(({ text, passed, findings, log }) => {
+    results: results.map(({ text, findings, log }) => {
       const listed = findings.map((it) => `- ${[showFinding(it), it.summary].filter(Boolean).join(': ')}`);
       // It is masked before it is cut, since a cut can hide what a secret is.
       const output = log && mask(readLog(log, 4 * LOG_CHARS) ?? '');
       return {
-        ...{ text: sentence(text), passed, path: log },
+        text: sentence(text),
+        path: log,
         reported: accountsOf({ log }, mask).reported ?? listed.join('\n'),
         log: output?.slice(-LOG_CHARS),
         isCut: (output?.length ?? 0) > LOG_CHARS,
@@ -36,8 +37,9 @@ export async function receiptsOf(
   { from, to, began, lastAt }: Job,
 ): Promise<Receipt[]> {
   const read: Receipt[] = [];
+  const quoted = JSON.stringify(task);
   for (const { lines, end = to } of chunksOf(context.ledger.file, from)) {
-    read.push(...lines.flatMap((line) => (line.includes(JSON.stringify(task)) && parseReceipt(line)) || []));
+    read.push(...lines.flatMap((line) => (line.includes(quoted) && parseReceipt(line)) || []));
     if (end >= to) break;
   }
   read.push(...(await readInbox(context.place)));
